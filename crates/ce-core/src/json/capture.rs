@@ -1,0 +1,153 @@
+//! Taking a value from a deserializer as it is spelt.
+//!
+//! serde cannot hand a `Deserialize` impl the buffer that it reads from, so the document being read
+//! is noted in a thread-local for the length of the parse.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error, Unexpected};
+use serde_json::value::RawValue;
+
+use super::document::{Document, Span};
+use super::read::parse;
+use crate::Text;
+
+#[derive(Clone, Copy)]
+pub(super) enum Parser {
+    Serde,
+    #[cfg(feature = "simd")]
+    Sonic,
+}
+
+thread_local! {
+    static READING: RefCell<Option<(Arc<Document>, Parser)>> = const { RefCell::new(None) };
+}
+
+/// Marks a document as the one being read, until it is dropped.
+pub(super) struct Reading(Option<(Arc<Document>, Parser)>);
+
+impl Reading {
+    pub(super) fn begin(document: &Arc<Document>, parser: Parser) -> Self {
+        Self(READING.replace(Some((Arc::clone(document), parser))))
+    }
+}
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        READING.set(self.0.take());
+    }
+}
+
+/// One valid JSON value, not yet interpreted.
+pub(crate) struct Captured {
+    pub(super) span: Span,
+    /// For a string, if the parser told us.
+    has_escapes: Option<bool>,
+}
+
+impl Captured {
+    #[inline]
+    fn new(spelling: &str, has_escapes: Option<bool>) -> Self {
+        let shared = READING.with_borrow(|reading| Span::locate(&reading.as_ref()?.0, spelling));
+        Self { span: shared.unwrap_or_else(|| Span::whole(spelling.to_owned())), has_escapes }
+    }
+
+    #[inline]
+    pub(crate) fn spelling(&self) -> &str {
+        self.span.as_str()
+    }
+
+    #[inline]
+    pub(crate) fn first_byte(&self) -> u8 {
+        self.spelling().bytes().next().unwrap_or(b'n')
+    }
+
+    pub(crate) fn may_contain(&self, word: &str) -> bool {
+        self.span.may_contain(word)
+    }
+
+    /// The value must be a string.
+    #[inline]
+    pub(crate) fn into_text(self) -> Text {
+        let search = || memchr::memchr(b'\\', self.spelling().as_bytes()).is_some();
+        let has_escapes = self.has_escapes.unwrap_or_else(search);
+        Text::from_literal(self.span, has_escapes)
+    }
+
+    /// Reads the value as a `T`, now that its kind is known.
+    pub(crate) fn parse<T: DeserializeOwned, E: Error>(&self) -> Result<T, E> {
+        parse(&self.span).map_err(|error| E::custom(error.nested()))
+    }
+}
+
+/// Takes the next value and lets `interpret` look at it.
+#[inline]
+pub(crate) fn capture<'de, D: Deserializer<'de>, T>(
+    deserializer: D,
+    interpret: impl FnOnce(Captured) -> Result<T, D::Error>,
+) -> Result<T, D::Error> {
+    interpret(match READING.with_borrow(|reading| reading.as_ref().map(|(_, parser)| *parser)) {
+        #[cfg(feature = "simd")]
+        Some(Parser::Sonic) => deserializer.deserialize_newtype_struct(sonic::LAZY, sonic::Lazy)?,
+        Some(Parser::Serde) => Captured::new(<&RawValue>::deserialize(deserializer)?.get(), None),
+        None => copy(deserializer)?,
+    })
+}
+
+#[cold]
+fn copy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    Ok(Captured { span: Span::whole(value.to_string()), has_escapes: None })
+}
+
+/// Names the kind of value that starts with `first_byte`, for an error.
+pub(crate) fn unexpected(first_byte: u8) -> Unexpected<'static> {
+    Unexpected::Other(match first_byte {
+        b'{' => "object",
+        b'[' => "array",
+        b'"' => "string",
+        b't' | b'f' => "boolean",
+        b'n' => "null",
+        _ => "number",
+    })
+}
+
+/// `sonic_rs::LazyValue` copies a string that has escapes, so this asks for the same slice by that
+/// type's name. Were the name to change, the parse would fail and `serde_json` would take over.
+#[cfg(feature = "simd")]
+mod sonic {
+    use serde::de::{Error, Visitor};
+
+    use super::Captured;
+
+    pub(super) const LAZY: &str = "$sonic_rs::LazyValue";
+
+    pub(super) struct Lazy;
+
+    impl<'de> Visitor<'de> for Lazy {
+        type Value = Captured;
+
+        fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            formatter.write_str("a JSON value")
+        }
+
+        #[inline]
+        fn visit_str<E: Error>(self, spelling: &str) -> Result<Captured, E> {
+            Ok(Captured::new(spelling, Some(true)))
+        }
+
+        #[inline]
+        fn visit_borrowed_str<E: Error>(self, spelling: &'de str) -> Result<Captured, E> {
+            Ok(Captured::new(spelling, Some(false)))
+        }
+    }
+
+    #[test]
+    fn sonic_still_answers_to_the_name() {
+        let span = super::Span::whole(r#"["a\nb","c"]"#.to_owned());
+        let _reading = super::Reading::begin(span.document(), super::Parser::Sonic);
+        let texts: Vec<crate::Text> = sonic_rs::from_str(span.as_str()).unwrap();
+        assert_eq!(texts, ["a\nb", "c"]);
+    }
+}

@@ -1,0 +1,116 @@
+//! A JSON value kept as it is spelt.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde_json::Value;
+
+use super::capture;
+use super::document::Span;
+use super::read::{MAX_DEPTH, ReadError, parse};
+
+/// A valid JSON value that passes through unparsed, such as a tool's schema. Cheap to clone.
+#[derive(Clone)]
+pub struct Json(Span);
+
+impl Json {
+    /// The value as it was spelt, whitespace included.
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
+    /// The value without whitespace between its tokens.
+    pub fn compact(&self) -> Cow<'_, str> {
+        let compact: Vec<u8> = tokens(self.as_str())
+            .filter(|&(byte, quoted)| quoted || !byte.is_ascii_whitespace())
+            .map(|(byte, _)| byte)
+            .collect();
+        if compact.len() == self.as_str().len() {
+            return Cow::Borrowed(self.as_str());
+        }
+        String::from_utf8(compact).map_or(Cow::Borrowed(self.as_str()), Cow::Owned)
+    }
+
+    /// Reads the value as a `T`, which shares its text.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ReadError> {
+        parse(&self.0)
+    }
+
+    /// A quick test before parsing: `false` means that no key or string contains `word`, which
+    /// must be printable ASCII with no `"`, `\` or `/`.
+    pub fn may_contain(&self, word: &str) -> bool {
+        self.0.may_contain(word)
+    }
+
+    /// Whether the value is an object.
+    pub fn is_object(&self) -> bool {
+        self.as_str().starts_with('{')
+    }
+
+    fn is_too_deep(&self) -> bool {
+        let spelling = self.as_str();
+        if memchr::memchr2_iter(b'{', b'[', spelling.as_bytes()).nth(MAX_DEPTH).is_none() {
+            return false;
+        }
+        let mut depth = 0;
+        tokens(spelling).filter(|&(_, quoted)| !quoted).any(|(byte, _)| {
+            depth += usize::from(matches!(byte, b'{' | b'['));
+            depth -= usize::from(matches!(byte, b'}' | b']'));
+            depth > MAX_DEPTH
+        })
+    }
+}
+
+/// Each byte of valid JSON, and whether it is inside a string.
+fn tokens(json: &str) -> impl Iterator<Item = (u8, bool)> {
+    let (mut quoted, mut escaped) = (false, false);
+    json.bytes().map(move |byte| {
+        quoted ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        (byte, quoted)
+    })
+}
+
+impl From<&Value> for Json {
+    fn from(value: &Value) -> Self {
+        Self(Span::whole(value.to_string()))
+    }
+}
+
+impl From<Value> for Json {
+    fn from(value: Value) -> Self {
+        Self::from(&value)
+    }
+}
+
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.compact() == other.compact()
+    }
+}
+
+impl fmt::Debug for Json {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+impl Serialize for Json {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.parse::<Value>().map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let json = capture(deserializer, |value| Ok(Self(value.span)))?;
+        if json.is_too_deep() {
+            return Err(de::Error::custom(ReadError::too_deep()));
+        }
+        Ok(json)
+    }
+}
+
+crate::schema_like!(Json, Value);

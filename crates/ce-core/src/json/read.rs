@@ -1,0 +1,136 @@
+//! From bytes to typed values, with errors that give the JSON path.
+
+use std::borrow::Cow;
+
+use serde::de::DeserializeOwned;
+
+use super::capture::{Parser, Reading};
+use super::document::Span;
+
+/// The size of the largest document that is read: 256 MiB.
+pub const MAX_BYTES: usize = 256 << 20;
+
+/// How deep a field that is read may nest.
+pub const MAX_DEPTH: usize = 128;
+
+/// Leads the path of an error from a value that was parsed on its own.
+const NESTED: char = '\u{1}';
+
+/// Why a document cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{path}{}{cause}", if path.is_empty() { "" } else { ": " })]
+pub struct ReadError {
+    /// Where, such as `messages[1].tools`. Empty for the document as a whole.
+    pub path: String,
+    /// What is wrong there.
+    pub cause: String,
+}
+
+impl ReadError {
+    /// An error at `path`.
+    pub fn new(path: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { path: path.into(), cause: cause.into() }
+    }
+
+    /// The error for input over [`MAX_BYTES`].
+    pub fn too_large() -> Self {
+        Self::new("", format!("the input is over the limit of {} MiB", MAX_BYTES >> 20))
+    }
+
+    pub(crate) fn too_deep() -> Self {
+        Self::new("", format!("nesting is over the limit of {MAX_DEPTH} levels"))
+    }
+
+    /// The error as a message from which the enclosing parse recovers the path.
+    pub(crate) fn nested(&self) -> String {
+        format!("{NESTED}{}{NESTED}{}", self.path, self.cause)
+    }
+
+    fn from_serde(mut path: String, error: &serde_json::Error) -> Self {
+        let mut cause = error.to_string();
+        if error.is_data() {
+            // The path says where; a column within one long line would not help.
+            let position = format!(" at line {} column {}", error.line(), error.column());
+            cause.truncate(cause.strip_suffix(&position).unwrap_or(&cause).len());
+        }
+        if let Some((inner, rest)) = cause.strip_prefix(NESTED).and_then(|c| c.split_once(NESTED)) {
+            if !(path.is_empty() || inner.is_empty() || inner.starts_with('[')) {
+                path.push('.');
+            }
+            path.push_str(inner);
+            cause = rest.to_owned();
+        }
+        if cause.starts_with("recursion limit exceeded") {
+            cause = Self::too_deep().cause;
+        }
+        if let Some((cut, _)) = path.char_indices().nth(200) {
+            path.replace_range(cut.., "…");
+        }
+        Self { path, cause }
+    }
+}
+
+/// Bytes as text: UTF-8, or what a byte-order mark says.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) => {
+            Err(ReadError::new("", format!("not valid {}; save it as UTF-8", encoding.name())))
+        }
+    }
+}
+
+/// Reads a `T` from the bytes of a file.
+pub fn from_slice<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ReadError> {
+    if bytes.len() > MAX_BYTES {
+        return Err(ReadError::too_large());
+    }
+    from_str(decode(bytes)?)
+}
+
+/// Reads a `T` whose [`Text`]s and [`Json`]s share `json`. A `String` is taken without a copy.
+///
+/// A lone surrogate escape reads as U+FFFD. `T` must not hold those two types under
+/// `#[serde(flatten)]` or `untagged`, which buffer the input.
+///
+/// [`Text`]: crate::Text
+/// [`Json`]: super::Json
+pub fn from_str<T: DeserializeOwned>(json: impl Into<String>) -> Result<T, ReadError> {
+    let mut json = json.into();
+    if json.len() > MAX_BYTES {
+        return Err(ReadError::too_large());
+    }
+    if json.starts_with('\u{feff}') {
+        json.remove(0);
+    }
+    parse(&Span::whole(json))
+}
+
+pub(super) fn parse<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
+    parse_quickly(span).map_or_else(|| parse_with_path(span), Ok)
+}
+
+#[cfg(feature = "simd")]
+fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
+    let _reading = Reading::begin(span.document(), Parser::Sonic);
+    sonic_rs::from_str(span.as_str()).ok()
+}
+
+#[cfg(not(feature = "simd"))]
+fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
+    let _reading = Reading::begin(span.document(), Parser::Serde);
+    serde_json::from_str(span.as_str()).ok()
+}
+
+/// Tracking the path is slow, so it waits until there is an error to explain.
+#[cold]
+fn parse_with_path<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
+    let _reading = Reading::begin(span.document(), Parser::Serde);
+    let mut deserializer = serde_json::Deserializer::from_str(span.as_str());
+    let value = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
+        let path = error.path().to_string();
+        ReadError::from_serde(path.trim_end_matches(['.', '?']).to_owned(), error.inner())
+    })?;
+    deserializer.end().map_err(|error| ReadError::from_serde(String::new(), &error))?;
+    Ok(value)
+}

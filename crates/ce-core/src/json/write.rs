@@ -1,0 +1,241 @@
+//! Writing JSON straight to a buffer. serde cannot splice text that is already escaped, nor join
+//! several pieces into one string, and output does little else.
+
+use serde::{Serialize, Serializer, ser};
+use serde_json::Value;
+
+use super::Json;
+use crate::{Passage, Text};
+
+/// A value that can write itself as JSON.
+pub trait WriteJson {
+    /// Writes exactly one JSON value.
+    fn write_json(&self, writer: &mut Writer<'_>);
+}
+
+/// The value as compact JSON.
+pub fn to_string(value: &(impl WriteJson + ?Sized)) -> String {
+    let mut out = Vec::new();
+    Writer::new(&mut out).value(value);
+    String::from_utf8(out).unwrap_or_default()
+}
+
+/// Implements `Serialize` by way of [`WriteJson`], so that a type's JSON form is written once.
+pub fn serialize_written<S: Serializer>(
+    value: &impl WriteJson,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let value: Value = serde_json::from_str(&to_string(value)).map_err(ser::Error::custom)?;
+    value.serialize(serializer)
+}
+
+/// Appends compact JSON to a buffer, placing the commas.
+pub struct Writer<'a> {
+    out: &'a mut Vec<u8>,
+    after_value: bool,
+}
+
+impl<'a> Writer<'a> {
+    /// A writer that appends one value to `out`.
+    pub fn new(out: &'a mut Vec<u8>) -> Self {
+        Self { out, after_value: false }
+    }
+
+    /// Writes a value: an array's next item, or what follows a [`key`](Self::key).
+    #[inline]
+    pub fn value(&mut self, value: &(impl WriteJson + ?Sized)) -> &mut Self {
+        value.write_json(self);
+        self
+    }
+
+    /// Writes a key that needs no escaping.
+    #[inline]
+    pub fn key(&mut self, key: &'static str) -> &mut Self {
+        self.begin_value();
+        self.out.push(b'"');
+        self.out.extend_from_slice(key.as_bytes());
+        self.out.extend_from_slice(b"\":");
+        self.after_value = false;
+        self
+    }
+
+    /// Writes any key.
+    pub fn escaped_key(&mut self, key: &str) -> &mut Self {
+        self.value(key);
+        self.out.push(b':');
+        self.after_value = false;
+        self
+    }
+
+    /// Writes a key and its value.
+    #[inline]
+    pub fn field(&mut self, key: &'static str, value: &(impl WriteJson + ?Sized)) -> &mut Self {
+        self.key(key).value(value)
+    }
+
+    /// Writes a key and its value, if there is one.
+    #[inline]
+    pub fn optional(
+        &mut self,
+        key: &'static str,
+        value: Option<&(impl WriteJson + ?Sized)>,
+    ) -> &mut Self {
+        if let Some(value) = value {
+            self.field(key, value);
+        }
+        self
+    }
+
+    /// Writes an object whose fields `fill` writes.
+    #[inline]
+    pub fn object(&mut self, fill: impl FnOnce(&mut Self)) -> &mut Self {
+        self.enclose(b'{', b'}', fill)
+    }
+
+    /// Writes an array whose items `fill` writes.
+    #[inline]
+    pub fn array(&mut self, fill: impl FnOnce(&mut Self)) -> &mut Self {
+        self.enclose(b'[', b']', fill)
+    }
+
+    /// Writes one string made of several texts.
+    #[inline]
+    pub fn joined<'t>(&mut self, texts: impl IntoIterator<Item = &'t Text>) -> &mut Self {
+        self.enclose(b'"', b'"', |writer| {
+            for text in texts {
+                match text.json_spelling() {
+                    Some(spelling) => writer.out.extend_from_slice(spelling.as_bytes()),
+                    None => escape_into(writer.out, text),
+                }
+            }
+        })
+    }
+
+    /// Writes `json`, which must be one valid JSON value on one line, as it is.
+    #[inline]
+    pub fn raw(&mut self, json: &str) -> &mut Self {
+        self.begin_value();
+        self.out.extend_from_slice(json.as_bytes());
+        self
+    }
+
+    pub(crate) fn raw_pieces(&mut self, pieces: &[&str]) {
+        self.begin_value();
+        for piece in pieces {
+            self.out.extend_from_slice(piece.as_bytes());
+        }
+    }
+
+    /// Writes a value through serde, or `null` if that fails.
+    pub fn serialized(&mut self, value: &impl Serialize) -> &mut Self {
+        self.raw(serde_json::to_string(value).as_deref().unwrap_or("null"))
+    }
+
+    #[inline]
+    fn begin_value(&mut self) {
+        if self.after_value {
+            self.out.push(b',');
+        }
+        self.after_value = true;
+    }
+
+    #[inline]
+    fn enclose(&mut self, open: u8, close: u8, fill: impl FnOnce(&mut Self)) -> &mut Self {
+        self.begin_value();
+        self.out.push(open);
+        self.after_value = false;
+        fill(self);
+        self.out.push(close);
+        self.after_value = true;
+        self
+    }
+}
+
+/// Appends the inside of a JSON string to a buffer that is not empty.
+fn escape_into(out: &mut Vec<u8>, text: &str) {
+    // The library always adds quotes. The opening one lands on our last byte, which is put back.
+    let Some(last) = out.pop() else { return };
+    let at = out.len();
+    #[cfg(feature = "simd")]
+    let written = sonic_rs::to_writer(&mut *out, text).is_ok();
+    #[cfg(not(feature = "simd"))]
+    let written = serde_json::to_writer(&mut *out, text).is_ok();
+    if written {
+        out[at] = last;
+        out.pop();
+    }
+}
+
+impl WriteJson for str {
+    #[inline]
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        // Most of these are short literals, for which the test folds away.
+        let plain = self.len() <= 32 && self.bytes().all(|b| b >= b' ' && b != b'"' && b != b'\\');
+        writer.enclose(b'"', b'"', |writer| {
+            if plain {
+                writer.out.extend_from_slice(self.as_bytes());
+            } else {
+                escape_into(writer.out, self);
+            }
+        });
+    }
+}
+
+impl WriteJson for String {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.value(self.as_str());
+    }
+}
+
+impl WriteJson for Text {
+    #[inline]
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.joined([self]);
+    }
+}
+
+impl WriteJson for Passage {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.joined(self.texts());
+    }
+}
+
+impl WriteJson for Json {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        // A line break would split a line of JSON Lines.
+        match memchr::memchr2(b'\n', b'\r', self.as_str().as_bytes()) {
+            Some(_) => writer.raw(&self.compact()),
+            None => writer.raw(self.as_str()),
+        };
+    }
+}
+
+impl WriteJson for Value {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.serialized(self);
+    }
+}
+
+impl WriteJson for bool {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.raw(if *self { "true" } else { "false" });
+    }
+}
+
+impl WriteJson for usize {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.raw(itoa::Buffer::new().format(*self));
+    }
+}
+
+impl<T: WriteJson> WriteJson for [T] {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.array(|writer| self.iter().for_each(|item| item.write_json(writer)));
+    }
+}
+
+impl<T: WriteJson> WriteJson for Vec<T> {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.value(self.as_slice());
+    }
+}

@@ -1,0 +1,55 @@
+//! The types and the contract that the other `ce` crates share.
+//!
+//! A conversation is a list of [`Message`]s, some of which are cards that hold more messages. A
+//! [`Pipeline`] passes a [`Context`] with a copy of them through one [`Processor`] after another.
+//! What is left becomes a [`Prompt`], which cannot hold a card.
+//!
+//! All text is [`Text`], which reads as a `&str` and is cheap to clone. Text that came from
+//! [`json::from_str`] stays in the JSON that held it, so what only passes through is neither copied
+//! nor unescaped.
+//!
+//! ```
+//! use ce_core::{Message, Pipeline, Prompt, json};
+//!
+//! let stored: Vec<Message> = json::from_str(r#"[{"role": "user", "content": "Hello"}]"#)?;
+//! let mut pipeline = Pipeline::new();
+//! pipeline.push_fn("Persona", |context, persona: &String| {
+//!     context.messages.insert(0, Message::system(persona.clone()));
+//!     Ok(())
+//! });
+//!
+//! let run = pipeline.run(&stored, &"Be brief.".to_owned())?;
+//! let prompt = Prompt::new(run.messages, run.tools);
+//! assert_eq!(
+//!     json::to_string(&prompt.messages),
+//!     r#"[{"role":"system","content":"Be brief."},{"role":"user","content":"Hello"}]"#
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod costs;
+mod date;
+pub mod json;
+mod message;
+mod passage;
+mod pipeline;
+mod prompt;
+mod text;
+mod tool;
+
+pub use costs::{CountTokens, TargetCosts};
+pub use date::Date;
+pub use json::Json;
+pub use message::{
+    Attachments, Card, Content, ContextSelection, File, FilePart, LineRange, Media, Message,
+    MessageMetadata, PageSelection, Part, Place, Plugin, Reaction, Reasoning, Role, Snapshot,
+    TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
+};
+pub use passage::{Holders, Kind, Passage, STORED, Segment};
+pub use pipeline::{
+    BoxError, Context, DetailedError, Fact, FnProcessor, Layout, Metadata, Pipeline, PipelineError,
+    Processor, ProcessorError, Repair, Run, Stats, Summary, UnknownProcessor, Validation,
+};
+pub use prompt::{Answer, Prompt, Speaker, Step, Turn};
+pub use text::Text;
+pub use tool::Tool;

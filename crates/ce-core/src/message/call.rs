@@ -1,0 +1,237 @@
+//! Tool calls and their results.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Content, Media};
+use crate::Text;
+use crate::json::{capture, or_default, scalar};
+
+/// A call that a model made. It reads from an item of `tools` or of `tool_calls`.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "StoredCall", rename_all = "camelCase")]
+pub struct ToolCall {
+    /// The call's id.
+    pub id: Text,
+    /// The manifest that has the function. Empty for a tool that goes by `api_name` alone.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub identifier: Text,
+    /// The function's name within its manifest.
+    pub api_name: Text,
+    /// JSON text, possibly malformed. Empty if it was absent or not a string.
+    pub arguments: Text,
+    /// The manifest's type.
+    #[serde(rename = "type", skip_serializing_if = "Text::is_empty")]
+    pub kind: Text,
+    /// Gemini's signature for the call.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub thought_signature: Text,
+    /// The id of the message that answers it.
+    #[serde(rename = "result_msg_id", skip_serializing_if = "Text::is_empty")]
+    pub result_message_id: Text,
+    /// The answer, inside a card.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Box<ToolResult>>,
+    /// The name that the model knows the function by, once a step has generated it.
+    #[serde(skip)]
+    pub name: Text,
+}
+
+impl ToolCall {
+    /// A call to a tool that has no manifest.
+    pub fn new(id: impl Into<Text>, name: impl Into<Text>, arguments: impl Into<Text>) -> Self {
+        Self {
+            id: id.into(),
+            api_name: name.into(),
+            arguments: arguments.into(),
+            ..Self::default()
+        }
+    }
+
+    /// The name that is sent: the generated one, else `api_name`.
+    pub fn function_name(&self) -> &Text {
+        self.name.or(&self.api_name)
+    }
+
+    /// The function that is called.
+    pub fn plugin(&self) -> Plugin {
+        Plugin {
+            identifier: self.identifier.clone(),
+            api_name: self.api_name.clone(),
+            kind: self.kind.clone(),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase", expecting = "a tool call")]
+struct StoredCall {
+    #[serde(deserialize_with = "scalar")]
+    id: Text,
+    identifier: Text,
+    api_name: Text,
+    /// JSON text.
+    #[serde(deserialize_with = "string_or_empty")]
+    arguments: Text,
+    #[serde(rename = "type")]
+    kind: Text,
+    /// The OpenAI form of `apiName` and `arguments`.
+    function: Option<Function>,
+    thought_signature: Text,
+    #[serde(rename = "result_msg_id", deserialize_with = "scalar")]
+    result_message_id: Text,
+    result: Option<Box<ToolResult>>,
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+struct Function {
+    name: Text,
+    #[serde(deserialize_with = "string_or_empty")]
+    arguments: Text,
+}
+
+fn string_or_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
+    capture(deserializer, |value| {
+        Ok(if value.first_byte() == b'"' { value.into_text() } else { Text::EMPTY })
+    })
+}
+
+impl From<StoredCall> for ToolCall {
+    #[inline]
+    fn from(stored: StoredCall) -> Self {
+        let StoredCall { mut api_name, mut arguments, .. } = stored;
+        if let Some(function) = stored.function {
+            api_name = api_name.or(&function.name).clone();
+            arguments = arguments.or(&function.arguments).clone();
+        }
+        Self {
+            id: stored.id,
+            identifier: stored.identifier,
+            api_name,
+            arguments,
+            kind: stored.kind,
+            thought_signature: stored.thought_signature,
+            result_message_id: stored.result_message_id,
+            result: stored.result,
+            name: Text::EMPTY,
+        }
+    }
+}
+
+/// The function that a tool message reports on.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Plugin {
+    /// The manifest that has the function.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub identifier: Text,
+    /// The function's name within it.
+    pub api_name: Text,
+    /// The manifest's type.
+    #[serde(rename = "type", skip_serializing_if = "Text::is_empty")]
+    pub kind: Text,
+}
+
+/// A call's answer, as a card holds it.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct ToolResult {
+    /// The tool message's id.
+    #[serde(deserialize_with = "scalar")]
+    pub id: Text,
+    /// What the tool returned.
+    pub content: Content,
+    /// How the call failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<ToolError>,
+    /// The images that it returned.
+    #[serde(skip_serializing_if = "ToolState::is_empty")]
+    pub state: ToolState,
+}
+
+/// A failed call's error. Any JSON value reads as one.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct ToolError {
+    /// Its `message`, if that is a string.
+    pub message: Text,
+}
+
+impl<'de> Deserialize<'de> for ToolError {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Fields {
+            message: Text,
+        }
+
+        capture(deserializer, |value| {
+            let fields =
+                (value.first_byte() == b'{').then(|| value.parse::<Fields, D::Error>().ok());
+            Ok(Self { message: fields.flatten().map(|fields| fields.message).unwrap_or_default() })
+        })
+    }
+}
+
+/// What is read of a tool's state. Any JSON value reads as one.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct ToolState {
+    /// Its `images` that have a `data:`, `http:` or `https:` URL.
+    pub images: Vec<Media>,
+}
+
+impl ToolState {
+    /// Whether there are no images.
+    pub fn is_empty(&self) -> bool {
+        self.images.is_empty()
+    }
+}
+
+impl<'de> Deserialize<'de> for ToolState {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Fields {
+            #[serde(deserialize_with = "or_default")]
+            images: Vec<Image>,
+        }
+
+        /// An item that is not an image costs only itself.
+        struct Image(Text);
+
+        impl<'de> Deserialize<'de> for Image {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                #[derive(Deserialize)]
+                struct Link {
+                    url: Text,
+                }
+
+                capture(deserializer, |value| {
+                    Ok(Self(
+                        value.parse::<Link, D::Error>().map(|link| link.url).unwrap_or_default(),
+                    ))
+                })
+            }
+        }
+
+        capture(deserializer, |value| {
+            if value.first_byte() != b'{' || !value.may_contain("images") {
+                return Ok(Self::default());
+            }
+            let Fields { images } = value.parse::<_, D::Error>().unwrap_or_default();
+            let images = images
+                .into_iter()
+                .filter(|Image(url)| {
+                    ["data:", "http:", "https:"].iter().any(|s| url.starts_with(s))
+                })
+                .map(|Image(url)| Media { url, ..Media::default() });
+            Ok(Self { images: images.collect() })
+        })
+    }
+}
+
+crate::schema_like!(ToolError, serde_json::Value);
+crate::schema_like!(ToolState, serde_json::Value);

@@ -1,0 +1,143 @@
+//! What a message says.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::Part;
+use crate::json::{WriteJson, Writer, capture, serialize_written, unexpected};
+use crate::{Passage, Segment, Text};
+
+/// A message's content, in the form that it was given in.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Content {
+    /// Absent or `null`.
+    #[default]
+    Absent,
+    /// A string.
+    Text(Passage),
+    /// A list of parts.
+    Parts(Vec<Part>),
+}
+
+impl Content {
+    /// The string, or each text part.
+    pub fn passages(&self) -> impl DoubleEndedIterator<Item = &Passage> {
+        let text = if let Self::Text(passage) = self { Some(passage) } else { None };
+        text.into_iter().chain(self.parts().iter().filter_map(Part::passage))
+    }
+
+    /// The string, or each text part, to change in place.
+    pub fn passages_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Passage> {
+        let (text, parts) = match self {
+            Self::Absent => (None, &mut [][..]),
+            Self::Text(passage) => (Some(passage), &mut [][..]),
+            Self::Parts(parts) => (None, &mut parts[..]),
+        };
+        text.into_iter().chain(parts.iter_mut().filter_map(Part::passage_mut))
+    }
+
+    /// The parts, if the content is a list.
+    #[inline]
+    pub fn parts(&self) -> &[Part] {
+        if let Self::Parts(parts) = self { parts } else { &[] }
+    }
+
+    /// The content as a list. An empty string gives no part.
+    pub fn into_parts(self) -> Vec<Part> {
+        match self {
+            Self::Text(passage) if !passage.is_empty() => vec![passage.into()],
+            Self::Absent | Self::Text(_) => Vec::new(),
+            Self::Parts(parts) => parts,
+        }
+    }
+
+    /// The string, or the text parts joined by line breaks.
+    pub fn text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Text(passage) => passage.to_str(),
+            _ => self.passages().map(Passage::to_str).collect::<Vec<_>>().join("\n").into(),
+        }
+    }
+
+    /// Whether there is neither text nor any other part.
+    pub fn is_empty(&self) -> bool {
+        !self.has_other_parts() && self.passages().all(Passage::is_empty)
+    }
+
+    /// Whether there is only whitespace.
+    pub fn is_blank(&self) -> bool {
+        !self.has_other_parts() && self.passages().all(Passage::is_blank)
+    }
+
+    fn has_other_parts(&self) -> bool {
+        self.parts().iter().any(|part| part.passage().is_none())
+    }
+}
+
+macro_rules! content_from {
+    ($($source:ty => $through:ty),*) => {$(
+        impl From<$source> for Content {
+            #[inline]
+            fn from(text: $source) -> Self {
+                Self::Text(<$through>::from(text).into())
+            }
+        }
+    )*};
+}
+
+content_from!(&'static str => Text, String => Text, Text => Text, Segment => Segment);
+
+impl From<Passage> for Content {
+    fn from(passage: Passage) -> Self {
+        Self::Text(passage)
+    }
+}
+
+impl From<Vec<Part>> for Content {
+    fn from(parts: Vec<Part>) -> Self {
+        Self::Parts(parts)
+    }
+}
+
+impl WriteJson for Content {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        match self {
+            Self::Absent => writer.raw("null"),
+            Self::Text(passage) => writer.value(passage),
+            Self::Parts(parts) => writer.value(parts),
+        };
+    }
+}
+
+impl Serialize for Content {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize_written(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Content {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        capture(deserializer, |value| match value.first_byte() {
+            b'"' => Ok(value.into_text().into()),
+            b'n' => Ok(Self::Absent),
+            b'[' => value.parse().map(Self::Parts),
+            other => {
+                Err(de::Error::invalid_type(unexpected(other), &"a string or a list of parts"))
+            }
+        })
+    }
+}
+
+/// A string or a list of parts.
+#[cfg(feature = "schema")]
+#[derive(schemars::JsonSchema)]
+#[schemars(untagged, rename = "Content")]
+#[expect(dead_code, reason = "only describes the JSON")]
+enum Spelling {
+    Text(Option<String>),
+    Parts(Vec<Part>),
+}
+
+crate::schema_like!(Content, Spelling);

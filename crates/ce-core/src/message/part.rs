@@ -1,0 +1,211 @@
+//! One item of a list of content parts.
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::json::{WriteJson, Writer, capture};
+use crate::{Json, Passage, Text};
+
+/// One item of a list of content parts.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Part {
+    /// Text.
+    Text {
+        /// The text.
+        text: Passage,
+        /// Gemini's signature for the part. May be empty.
+        signature: Text,
+    },
+    /// An image.
+    Image {
+        /// A link or a `data:` URL.
+        url: Text,
+        /// `auto`, `low` or `high`. May be empty.
+        detail: Text,
+        /// Gemini's signature for the part. May be empty.
+        signature: Text,
+    },
+    /// A video, by link or `data:` URL.
+    Video(Text),
+    /// Audio, by link or `data:` URL.
+    Audio(Text),
+    /// OpenAI's `input_audio`.
+    InputAudio {
+        /// The bytes in base64.
+        data: Text,
+        /// Such as `wav` or `mp3`.
+        format: Text,
+    },
+    /// OpenAI's `file`.
+    File(FilePart),
+    /// Signed reasoning.
+    Thinking {
+        /// The reasoning.
+        thinking: Text,
+        /// The provider's signature.
+        signature: Text,
+    },
+    /// A part of any other type, as it was given.
+    Other(Json),
+}
+
+/// The inside of OpenAI's `file` part.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct FilePart {
+    /// The file's name.
+    pub filename: Text,
+    /// A `data:` URL.
+    pub file_data: Text,
+    /// The id of an upload to OpenAI.
+    pub file_id: Text,
+}
+
+impl Part {
+    /// An image with automatic detail.
+    pub fn image(url: impl Into<Text>) -> Self {
+        Self::Image { url: url.into(), detail: "auto".into(), signature: Text::EMPTY }
+    }
+
+    /// The text of a text part.
+    pub fn passage(&self) -> Option<&Passage> {
+        if let Self::Text { text, .. } = self { Some(text) } else { None }
+    }
+
+    /// The text of a text part, to change in place.
+    pub fn passage_mut(&mut self) -> Option<&mut Passage> {
+        if let Self::Text { text, .. } = self { Some(text) } else { None }
+    }
+}
+
+impl From<Passage> for Part {
+    fn from(text: Passage) -> Self {
+        Self::Text { text, signature: Text::EMPTY }
+    }
+}
+
+impl WriteJson for Part {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        // Most parts hold an object of their non-empty fields under their type's name.
+        let mut nested =
+            |kind: &'static str, fields: &[(&'static str, &Text)], signature: &Text| {
+                writer.object(|writer| {
+                    writer.field("type", kind).key(kind).object(|writer| {
+                        for (key, value) in fields {
+                            writer.optional(key, value.non_empty());
+                        }
+                    });
+                    writer.optional("googleThoughtSignature", signature.non_empty());
+                });
+            };
+        let unsigned = &Text::EMPTY;
+        match self {
+            Self::Image { url, detail, signature } => {
+                nested("image_url", &[("detail", detail), ("url", url)], signature);
+            }
+            Self::Video(url) => nested("video_url", &[("url", url)], unsigned),
+            Self::Audio(url) => nested("audio_url", &[("url", url)], unsigned),
+            Self::InputAudio { data, format } => {
+                nested("input_audio", &[("data", data), ("format", format)], unsigned);
+            }
+            Self::File(FilePart { filename, file_data, file_id }) => {
+                let fields =
+                    [("filename", filename), ("file_data", file_data), ("file_id", file_id)];
+                nested("file", &fields, unsigned);
+            }
+            Self::Text { text, signature } => {
+                writer.object(|writer| {
+                    writer.field("type", "text").field("text", text);
+                    writer.optional("googleThoughtSignature", signature.non_empty());
+                });
+            }
+            Self::Thinking { thinking, signature } => {
+                writer.object(|writer| {
+                    writer.field("type", "thinking").field("thinking", thinking);
+                    writer.field("signature", signature);
+                });
+            }
+            Self::Other(json) => json.write_json(writer),
+        }
+    }
+}
+
+/// A content part. `type` says which of the other fields it has.
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Part"))]
+#[serde(default, expecting = "a content part")]
+struct Fields {
+    #[serde(rename = "type")]
+    kind: Text,
+    #[serde(alias = "refusal")]
+    text: Text,
+    image_url: Link,
+    video_url: Link,
+    audio_url: Link,
+    input_audio: Option<InputAudio>,
+    file: Option<FilePart>,
+    thinking: Text,
+    #[serde(alias = "googleThoughtSignature")]
+    signature: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+struct InputAudio {
+    data: Text,
+    format: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, remote = "Self")]
+struct Link {
+    url: Text,
+    detail: Text,
+}
+
+/// Some clients give the URL itself in place of the object.
+impl<'de> Deserialize<'de> for Link {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Object(#[serde(with = "Link")] Link);
+
+        capture(deserializer, |value| match value.first_byte() {
+            b'"' => Ok(Self { url: value.into_text(), detail: Text::EMPTY }),
+            b'n' => Ok(Self::default()),
+            _ => value.parse().map(|Object(link)| link),
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Part {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let json = Json::deserialize(deserializer)?;
+        if json.as_str().starts_with('"') {
+            let text: Text = json.parse().map_err(de::Error::custom)?;
+            return Ok(Passage::from(text).into());
+        }
+        let fields: Fields = json.parse().map_err(|error| de::Error::custom(error.nested()))?;
+        let Fields { text, signature, .. } = fields;
+        Ok(match (fields.kind.as_str(), fields.input_audio, fields.file) {
+            ("text" | "input_text" | "output_text" | "refusal", ..) => {
+                Self::Text { text: text.into(), signature }
+            }
+            ("image_url", ..) => {
+                let Link { url, detail } = fields.image_url;
+                Self::Image { url, detail, signature }
+            }
+            ("video_url", ..) => Self::Video(fields.video_url.url),
+            ("audio_url", ..) => Self::Audio(fields.audio_url.url),
+            ("input_audio", Some(InputAudio { data, format }), _) => {
+                Self::InputAudio { data, format }
+            }
+            ("file", _, Some(file)) => Self::File(file),
+            ("thinking", ..) => Self::Thinking { thinking: fields.thinking, signature },
+            _ => Self::Other(json),
+        })
+    }
+}
+
+crate::schema_like!(Part, Fields);

@@ -1,0 +1,83 @@
+//! What processors work on.
+
+use serde::Deserialize;
+
+use super::{Metadata, Repair};
+use crate::{Message, STORED, TargetCosts, Text, Tool};
+
+/// Where blocks of context go.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    /// Whatever can change goes last, so that one call's prompt begins the next.
+    Cache,
+    /// Every block goes where LobeHub puts it.
+    #[default]
+    #[serde(other)]
+    Classic,
+}
+
+/// The state that a pipeline passes from one processor to the next.
+pub struct Context<'a> {
+    /// The input, which never changes.
+    pub initial: &'a [Message],
+    /// The messages so far.
+    pub messages: Vec<Message>,
+    /// The tools to offer.
+    pub tools: Vec<Tool>,
+    /// What the steps so far recorded.
+    pub metadata: Metadata,
+    /// Where blocks of context go.
+    pub layout: Layout,
+    /// What the target adds to the prompt, for a budget.
+    pub costs: Option<&'a dyn TargetCosts>,
+    pub(super) step: &'static str,
+    pub(super) abort_reason: Option<String>,
+    pub(super) idle: bool,
+}
+
+impl<'a> Context<'a> {
+    /// A context whose messages are a copy of `initial`. The copy shares all text.
+    pub fn new(initial: &'a [Message]) -> Self {
+        let mut messages = initial.to_vec();
+        for (message, index) in messages.iter_mut().zip(0..) {
+            message.trace.index = Some(index);
+            message.trace.stored_role = message.role;
+        }
+        Self {
+            initial,
+            messages,
+            tools: Vec::new(),
+            metadata: Metadata::default(),
+            layout: Layout::Classic,
+            costs: None,
+            step: STORED,
+            abort_reason: None,
+            idle: false,
+        }
+    }
+
+    /// The name of the running processor: the origin of whatever it adds.
+    #[inline]
+    pub fn step(&self) -> &'static str {
+        self.step
+    }
+
+    /// Reports something that was removed, renamed or made up. `message_id` may be empty.
+    pub fn repair(&mut self, kind: &'static str, message_id: &Text, detail: impl Into<Text>) {
+        self.metadata.repairs.push(Repair::new(kind, message_id, detail));
+    }
+
+    /// Ends the run after this processor, keeping its changes.
+    pub fn abort(&mut self, reason: impl Into<String>) {
+        self.abort_reason = Some(reason.into());
+    }
+
+    /// Says that the running processor had nothing to do, so its time is zero. Reading the clock
+    /// would take longer than the step did.
+    #[inline]
+    pub fn idle(&mut self) {
+        self.idle = true;
+    }
+}

@@ -1,0 +1,143 @@
+//! What processors record about a run.
+
+use serde_json::Value;
+
+use crate::Text;
+use crate::json::{WriteJson, Writer};
+
+/// Something that a step removed, renamed or made up.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Repair {
+    /// What happened, such as `orphan_result`.
+    pub kind: &'static str,
+    /// The message that it happened to. May be empty.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub message_id: Text,
+    /// The same in words.
+    pub detail: Text,
+}
+
+impl Repair {
+    /// A repair. `message_id` may be empty.
+    pub fn new(kind: &'static str, message_id: &Text, detail: impl Into<Text>) -> Self {
+        Self { kind, message_id: message_id.clone(), detail: detail.into() }
+    }
+}
+
+impl WriteJson for Repair {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.object(|writer| {
+            writer.field("kind", self.kind).optional("messageId", self.message_id.non_empty());
+            writer.field("detail", &self.detail);
+        });
+    }
+}
+
+/// A recorded value. Counts are the common case and need no JSON tree.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fact {
+    /// A count.
+    Count(usize),
+    /// Named counts.
+    Counts(Vec<(&'static str, usize)>),
+    /// Anything else.
+    Json(Box<Value>),
+}
+
+impl From<usize> for Fact {
+    fn from(count: usize) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl<const N: usize> From<[(&'static str, usize); N]> for Fact {
+    fn from(counts: [(&'static str, usize); N]) -> Self {
+        Self::Counts(counts.into())
+    }
+}
+
+impl From<Value> for Fact {
+    fn from(value: Value) -> Self {
+        Self::Json(Box::new(value))
+    }
+}
+
+impl WriteJson for Fact {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        match self {
+            Self::Count(count) => writer.value(count),
+            Self::Counts(counts) => writer.object(|writer| {
+                for (key, count) in counts {
+                    writer.escaped_key(key).value(count);
+                }
+            }),
+            Self::Json(value) => writer.value(&**value),
+        };
+    }
+}
+
+/// Facts under any key that a processor chooses, and the repairs.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Metadata {
+    facts: Vec<(&'static str, Fact)>,
+    /// All that was removed, renamed or made up, in order.
+    pub repairs: Vec<Repair>,
+}
+
+impl Metadata {
+    /// Records a fact, in place of an earlier one with that key.
+    pub fn set(&mut self, key: &'static str, fact: impl Into<Fact>) {
+        *self.entry(key) = fact.into();
+    }
+
+    /// Adds to the count `name` among the named counts under `key`.
+    pub fn add(&mut self, key: &'static str, name: &'static str, count: usize) {
+        match self.entry(key) {
+            Fact::Counts(counts) => match counts.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total += count,
+                None => counts.push((name, count)),
+            },
+            other => *other = [(name, count)].into(),
+        }
+    }
+
+    /// The fact under a key.
+    pub fn get(&self, key: &str) -> Option<&Fact> {
+        self.iter().find(|(known, _)| *known == key).map(|(_, fact)| fact)
+    }
+
+    /// The count under a key, or with `key.name` one of its named counts.
+    pub fn count(&self, path: &str) -> Option<usize> {
+        let (key, name) = path.split_once('.').unwrap_or((path, ""));
+        match self.get(key)? {
+            Fact::Count(count) => Some(*count),
+            Fact::Counts(counts) => counts.iter().find(|(known, _)| *known == name).map(|c| c.1),
+            Fact::Json(_) => None,
+        }
+    }
+
+    /// The facts, in the order that they were first recorded.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &Fact)> {
+        self.facts.iter().map(|(key, fact)| (*key, fact))
+    }
+
+    fn entry(&mut self, key: &'static str) -> &mut Fact {
+        let at = self.facts.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+            self.facts.push((key, Fact::Count(0)));
+            self.facts.len() - 1
+        });
+        &mut self.facts[at].1
+    }
+}
+
+impl WriteJson for Metadata {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.object(|writer| {
+            for (key, fact) in &self.facts {
+                writer.escaped_key(key).value(fact);
+            }
+            writer.field("repairs", &self.repairs);
+        });
+    }
+}

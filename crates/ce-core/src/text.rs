@@ -1,0 +1,297 @@
+//! The one string type, and the only place that knows whether text is still spelt as JSON.
+
+use std::borrow::{Borrow, Cow};
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use memchr::memmem::Finder;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::json::{Span, capture, unexpected};
+
+/// An immutable string that is cheap to clone. It dereferences to `str`.
+///
+/// Text read by [`json::from_str`](crate::json::from_str) points into its document and keeps that
+/// alive. If it has escapes, the first look at it as a `str` decodes it. The methods defined here
+/// avoid that, so prefer them on long text. `null` reads as the empty text.
+#[derive(Clone)]
+pub struct Text(Repr);
+
+#[derive(Clone)]
+enum Repr {
+    Static(&'static str),
+    Owned(Arc<str>),
+    /// The inside of a JSON string without escapes.
+    Plain(Span),
+    Escaped(Arc<Escaped>),
+}
+
+struct Escaped {
+    /// A JSON string, quotes included.
+    literal: Span,
+    decoded: OnceLock<String>,
+}
+
+impl Escaped {
+    fn inside(&self) -> &str {
+        let literal = self.literal.as_str();
+        literal.get(1..literal.len() - 1).unwrap_or_default()
+    }
+
+    fn decoded(&self) -> &str {
+        // The parser checked the literal and lone surrogates are gone, so decoding cannot fail.
+        self.decoded.get_or_init(|| serde_json::from_str(self.literal.as_str()).unwrap_or_default())
+    }
+}
+
+impl Text {
+    /// The empty text.
+    pub const EMPTY: Self = Self::from_static("");
+
+    /// Wraps a literal.
+    pub const fn from_static(text: &'static str) -> Self {
+        Self(Repr::Static(text))
+    }
+
+    /// Copies a string.
+    pub fn new(text: &str) -> Self {
+        Self(Repr::Owned(text.into()))
+    }
+
+    pub(crate) fn from_literal(literal: Span, has_escapes: bool) -> Self {
+        if has_escapes {
+            Self(Repr::Escaped(Arc::new(Escaped { literal, decoded: OnceLock::new() })))
+        } else {
+            Self(Repr::Plain(literal.without_quotes()))
+        }
+    }
+
+    /// The text, decoded if need be.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        match &self.0 {
+            Repr::Static(text) => text,
+            Repr::Owned(text) => text,
+            Repr::Plain(span) => span.as_str(),
+            Repr::Escaped(escaped) => escaped.decoded(),
+        }
+    }
+
+    /// Whether there is no text at all.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !matches!(self.0, Repr::Escaped(_)) && self.as_str().is_empty()
+    }
+
+    /// The text, unless it is empty.
+    #[inline]
+    pub fn non_empty(&self) -> Option<&Self> {
+        (!self.is_empty()).then_some(self)
+    }
+
+    /// The text, or `fallback` if it is empty.
+    pub fn or<'a>(&'a self, fallback: &'a Self) -> &'a Self {
+        self.non_empty().unwrap_or(fallback)
+    }
+
+    /// Whether there is only whitespace.
+    pub fn is_blank(&self) -> bool {
+        self.trims_to("")
+    }
+
+    /// Whether the trimmed text is `short`.
+    pub fn trims_to(&self, short: &str) -> bool {
+        if let Repr::Escaped(escaped) = &self.0
+            && let Some(first) = escaped.inside().trim_start().chars().next()
+            && first != '\\'
+            && !short.starts_with(first)
+        {
+            return false;
+        }
+        self.as_str().trim() == short
+    }
+
+    /// A quick test before a search: `false` means that the text does not contain `needle`.
+    ///
+    /// `needle` must be printable ASCII with no `"` or `\`, and must not start with `/`.
+    pub fn may_contain(&self, needle: &str) -> bool {
+        static ESCAPED_SLASH: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\\/"));
+        let Repr::Escaped(escaped) = &self.0 else { return self.as_str().contains(needle) };
+        if escaped.literal.may_hide_ascii() {
+            return escaped.decoded().contains(needle);
+        }
+        let spelling = escaped.inside();
+        spelling.contains(needle)
+            || (needle.contains('/') && ESCAPED_SLASH.find(spelling.as_bytes()).is_some())
+    }
+
+    /// An upper bound on the length in bytes.
+    pub fn max_len(&self) -> usize {
+        self.json_spelling().unwrap_or_else(|| self.as_str()).len()
+    }
+
+    /// Feeds the text to `hasher` as it is stored. Texts that feed the same bytes are equal, but
+    /// equal texts may differ here, so this suits a cache and not a digest.
+    pub fn fingerprint(&self, hasher: &mut impl Hasher) {
+        let (escaped, bytes) = match &self.0 {
+            Repr::Escaped(escaped) => (true, escaped.inside()),
+            _ => (false, self.as_str()),
+        };
+        hasher.write_usize(bytes.len() << 1 | usize::from(escaped));
+        hasher.write(bytes.as_bytes());
+    }
+
+    /// `part`, a slice of [`as_str`](Self::as_str), as a text. It is shared where it can be.
+    pub fn slice(&self, part: &str) -> Self {
+        match &self.0 {
+            Repr::Plain(span) => span.narrow(part).map(|span| Self(Repr::Plain(span))),
+            _ => std::ptr::eq(part, self.as_str()).then(|| self.clone()),
+        }
+        .unwrap_or_else(|| Self::new(part))
+    }
+
+    /// The text without whitespace at its ends.
+    pub fn trimmed(&self) -> Self {
+        self.slice(self.as_str().trim())
+    }
+
+    /// What goes between the quotes of a JSON string, if that is at hand.
+    #[inline]
+    pub(crate) fn json_spelling(&self) -> Option<&str> {
+        match &self.0 {
+            Repr::Plain(span) => Some(span.as_str()),
+            Repr::Escaped(escaped) => Some(escaped.inside()),
+            Repr::Static(_) | Repr::Owned(_) => None,
+        }
+    }
+}
+
+impl Default for Text {
+    #[inline]
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    #[inline]
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl From<&'static str> for Text {
+    fn from(text: &'static str) -> Self {
+        Self::from_static(text)
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self::new(&text)
+    }
+}
+
+impl From<&String> for Text {
+    fn from(text: &String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<Cow<'_, str>> for Text {
+    fn from(text: Cow<'_, str>) -> Self {
+        Self::new(&text)
+    }
+}
+
+impl From<&Text> for Text {
+    fn from(text: &Text) -> Self {
+        text.clone()
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for Text {}
+
+impl PartialEq<str> for Text {
+    fn eq(&self, other: &str) -> bool {
+        self.as_str() == other
+    }
+}
+
+impl PartialEq<&str> for Text {
+    fn eq(&self, other: &&str) -> bool {
+        self.as_str() == *other
+    }
+}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_str().cmp(other.as_str())
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(formatter)
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(formatter)
+    }
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        capture(deserializer, |value| match value.first_byte() {
+            b'"' => Ok(value.into_text()),
+            b'n' => Ok(Self::EMPTY),
+            other => Err(de::Error::invalid_type(unexpected(other), &"a string")),
+        })
+    }
+}
+
+crate::schema_like!(Text, Option<String>);

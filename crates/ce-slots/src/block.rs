@@ -1,0 +1,244 @@
+//! Building a block of tagged text.
+
+use std::fmt::{Display, Write};
+use std::sync::Arc;
+
+use ce_core::{Kind, Passage, Segment, Text};
+use smallvec::SmallVec;
+
+use crate::escape::{Entities, guard, push_escaped};
+
+/// The origin of a segment until its block is placed.
+const UNPLACED: &str = "";
+
+/// Text to inject, built line by line. Long bodies are shared, not copied.
+///
+/// ```
+/// let mut block = ce_slots::Block::new();
+/// block.tag("notes").number("count", 1).lines(|block| {
+///     block.indented(2, "note").optional("title", "").text("a < b");
+///     block.newline().verbatim(&"<b>kept</b> </notes>".into());
+/// });
+/// assert_eq!(
+///     block.into_passage("Notes").to_str(),
+///     "<notes count=\"1\">\n  <note>a &lt; b</note>\n<b>kept</b> &lt;/notes>\n</notes>"
+/// );
+/// ```
+#[derive(Debug, Default)]
+pub struct Block {
+    segments: Passage,
+    /// Markup and escaped text since the last segment.
+    pending: String,
+    holders: SmallVec<[&'static str; 4]>,
+    started: bool,
+    escape_quotes: bool,
+    volatile: bool,
+}
+
+impl Block {
+    /// An empty, stable block.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A block of one element whose lines `fill` writes.
+    pub fn tagged(name: &'static str, fill: impl FnOnce(&mut Self)) -> Self {
+        let mut block = Self::new();
+        block.tag(name).lines(fill);
+        block
+    }
+
+    /// A block of instructions alone.
+    pub fn of_instruction(text: &Text) -> Self {
+        let mut block = Self::new();
+        block.instruction(text);
+        block
+    }
+
+    /// Says that the block can change from one call of a conversation to the next, so the cache
+    /// layout sends it in the tail.
+    pub fn volatile(mut self) -> Self {
+        self.volatile = true;
+        self
+    }
+
+    /// Whether the block can change from one call to the next.
+    pub fn is_volatile(&self) -> bool {
+        self.volatile
+    }
+
+    /// Whether there is only whitespace.
+    pub fn is_blank(&self) -> bool {
+        self.pending.trim().is_empty() && self.segments.is_blank()
+    }
+
+    /// From here on, escapes `"` and `'` wherever `<` is escaped.
+    pub fn escape_quotes(&mut self) -> &mut Self {
+        self.escape_quotes = true;
+        self
+    }
+
+    /// Starts a line, unless nothing has been written. Twice, it leaves a blank line.
+    pub fn newline(&mut self) -> &mut Self {
+        if self.started {
+            self.pending.push('\n');
+        }
+        self
+    }
+
+    /// Writes trusted text, such as our own prose, on a new line.
+    pub fn line(&mut self, trusted: &str) -> &mut Self {
+        self.newline().markup(trusted)
+    }
+
+    /// Writes trusted text where the line stands. Never give it input.
+    pub fn markup(&mut self, trusted: &str) -> &mut Self {
+        if self.pending.capacity() == 0 {
+            self.pending.reserve(256);
+        }
+        self.started = true;
+        self.pending.push_str(trusted);
+        self
+    }
+
+    /// Writes a number or a date where the line stands. Never give it input.
+    pub fn display(&mut self, trusted: impl Display) -> &mut Self {
+        // Writing to a string cannot fail.
+        let _ = write!(self.markup("").pending, "{trusted}");
+        self
+    }
+
+    /// Writes input where the line stands, with `&`, `<` and `>` escaped.
+    pub fn escaped(&mut self, text: &str) -> &mut Self {
+        self.push_escaped(text, Entities::Element)
+    }
+
+    /// Writes data where the line stands, as it is but for what [`guard`] escapes.
+    pub fn verbatim(&mut self, text: &Text) -> &mut Self {
+        self.segment(Segment::data(text, UNPLACED))
+    }
+
+    /// Like [`verbatim`](Self::verbatim), for instructions, whose variables are filled later.
+    pub fn instruction(&mut self, text: &Text) -> &mut Self {
+        self.segment(Segment::new(text, Kind::Instruction, UNPLACED))
+    }
+
+    /// Like [`verbatim`](Self::verbatim), for a segment that keeps its origin and kind.
+    pub fn segment(&mut self, mut segment: Segment) -> &mut Self {
+        self.started = true;
+        if !segment.text.is_empty() {
+            self.flush();
+            segment.text = guard(&segment.text, &self.holders);
+            if segment.kind != Kind::Data && segment.text.may_contain("{{") {
+                segment.holders = Some(Arc::new(self.holders.to_vec()));
+            }
+            self.segments.push(segment);
+        }
+        self
+    }
+
+    /// Opens an element on a new line.
+    pub fn tag(&mut self, name: &'static str) -> Tag<'_> {
+        self.indented(0, name)
+    }
+
+    /// Opens an element on a new line, after `indent` spaces.
+    pub fn indented(&mut self, indent: usize, name: &'static str) -> Tag<'_> {
+        self.newline().pad(indent).markup("<").markup(name);
+        Tag { block: self, name, indent }
+    }
+
+    /// The finished text, all of whose new segments come from `origin`.
+    pub fn into_passage(mut self, origin: &'static str) -> Passage {
+        self.flush();
+        for segment in self.segments.segments_mut() {
+            segment.volatile |= self.volatile;
+            if segment.origin == UNPLACED {
+                segment.origin = origin;
+            }
+        }
+        self.segments
+    }
+
+    fn pad(&mut self, indent: usize) -> &mut Self {
+        self.pending.extend(std::iter::repeat_n(' ', indent));
+        self
+    }
+
+    fn push_escaped(&mut self, text: &str, entities: Entities) -> &mut Self {
+        let entities = if self.escape_quotes { Entities::All } else { entities };
+        push_escaped(&mut self.markup("").pending, text, entities);
+        self
+    }
+
+    fn flush(&mut self) {
+        if !self.pending.is_empty() {
+            self.segments.push(Segment::data(Text::new(&self.pending), UNPLACED));
+            self.pending.clear();
+        }
+    }
+}
+
+/// An element whose opening tag is being written.
+#[must_use = "end the element with `empty`, `text`, `inline` or `lines`"]
+pub struct Tag<'a> {
+    block: &'a mut Block,
+    name: &'static str,
+    indent: usize,
+}
+
+impl Tag<'_> {
+    /// Adds an attribute.
+    pub fn attr(self, name: &'static str, value: &str) -> Self {
+        self.block.markup(" ").markup(name).markup("=\"");
+        self.block.push_escaped(value, Entities::Attribute).markup("\"");
+        self
+    }
+
+    /// Adds an attribute unless its value is empty.
+    pub fn optional(self, name: &'static str, value: &str) -> Self {
+        if value.is_empty() { self } else { self.attr(name, value) }
+    }
+
+    /// Adds an attribute that is a number, a flag or a date. Never give it input.
+    pub fn number(self, name: &'static str, trusted: impl Display) -> Self {
+        self.block.markup(" ").markup(name).markup("=\"").display(trusted).markup("\"");
+        self
+    }
+
+    /// Ends the element as `<name />`.
+    pub fn empty(self) {
+        self.block.markup(" />");
+    }
+
+    /// Ends the element with escaped text inside, on the same line.
+    pub fn text(self, text: &str) {
+        self.inline(|block| {
+            block.escaped(text);
+        });
+    }
+
+    /// Ends the element with what `fill` writes inside, adding no line break.
+    pub fn inline(self, fill: impl FnOnce(&mut Block)) {
+        self.block.markup(">").holders.push(self.name);
+        fill(self.block);
+        self.block.holders.pop();
+        self.block.markup("</").markup(self.name).markup(">");
+    }
+
+    /// Ends the element with the lines that `fill` writes, and the closing tag on its own line.
+    pub fn lines(self, fill: impl FnOnce(&mut Block)) {
+        let indent = self.indent;
+        self.inline(|block| {
+            fill(block);
+            block.newline().pad(indent);
+        });
+    }
+
+    /// Ends the element with data on the lines between its tags.
+    pub fn body(self, data: &Text) {
+        self.lines(|block| {
+            block.newline().verbatim(data);
+        });
+    }
+}

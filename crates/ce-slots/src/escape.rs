@@ -1,0 +1,78 @@
+//! All escaping: no input may close or forge an attribute, a tag or a marker.
+
+use ce_core::Text;
+
+/// Which characters become entities.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Entities {
+    /// `&`, `<` and `>`.
+    Element,
+    /// `"` too.
+    Attribute,
+    /// `'` too.
+    All,
+}
+
+pub(crate) fn push_escaped(out: &mut String, text: &str, entities: Entities) {
+    let mut copied = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        let entity = match byte {
+            b'&' => "&amp;",
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            b'"' if entities != Entities::Element => "&quot;",
+            b'\'' if entities == Entities::All => "&apos;",
+            _ => continue,
+        };
+        out.push_str(&text[copied..at]);
+        out.push_str(entity);
+        copied = at + 1;
+    }
+    out.push_str(&text[copied..]);
+}
+
+/// `text` as written, except that the `<` of a wrapper marker, or of a closing tag of one of
+/// `holders`, becomes `&lt;`. Case and spacing are ignored, as a model would ignore them.
+pub fn guard(text: &Text, holders: &[&str]) -> Text {
+    let suspect = text.may_contain("<")
+        && (text.may_contain("<!--") || (!holders.is_empty() && text.may_contain("</")));
+    if !suspect {
+        return text.clone();
+    }
+    let mut out = String::new();
+    let mut copied = 0;
+    for at in memchr::memchr_iter(b'<', text.as_bytes()) {
+        let rest = &text[at + 1..];
+        if is_marker(rest) || closes(rest, holders) {
+            out.push_str(&text[copied..at]);
+            out.push_str("&lt;");
+            copied = at + 1;
+        }
+    }
+    if copied == 0 {
+        return text.clone();
+    }
+    out.push_str(&text[copied..]);
+    out.into()
+}
+
+fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let (head, rest) = text.trim_start().split_at_checked(word.len())?;
+    head.eq_ignore_ascii_case(word).then_some(rest)
+}
+
+fn is_marker(after_bracket: &str) -> bool {
+    after_bracket
+        .strip_prefix("!--")
+        .map(|comment| after_word(comment, "END").unwrap_or(comment))
+        .and_then(|comment| after_word(after_word(comment, "SYSTEM")?, "CONTEXT"))
+        .is_some()
+}
+
+fn closes(after_bracket: &str, holders: &[&str]) -> bool {
+    let continues_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.' | ':');
+    after_bracket.strip_prefix('/').is_some_and(|name| {
+        let mut rests = holders.iter().filter_map(|holder| after_word(name, holder));
+        rests.any(|rest| !rest.starts_with(continues_name))
+    })
+}

@@ -1,0 +1,171 @@
+//! Where blocks go, in both layouts.
+
+use ce_core::{Content, Context, Layout, Message, Passage, Place, Role, Segment};
+
+use crate::{Block, wrapper};
+
+pub(crate) const SEPARATOR: &str = "\n\n";
+
+/// A place for a block. The fifth slot, every user message, is [`place_on_user`].
+///
+/// In the cache layout, a volatile block and any block for [`LastUser`](Self::LastUser) or for
+/// the end goes into one wrapper in the tail instead.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    /// Appended to the system message.
+    System,
+    /// In one shared `user` message before the first user message.
+    BeforeFirstUser,
+    /// In the wrapper on the last user message, or with none in the tail.
+    LastUser,
+    /// Appended to a final user message, which is made if need be.
+    Tail,
+    /// Its own `system` message, ahead of all others.
+    BeforeSystem,
+    /// In place of the system message's text, in both layouts.
+    ReplaceSystem,
+    /// Its own `system` message after the first user message, if there is one.
+    AfterFirstUser,
+    /// Its own `user` message after the last user message, or with none at the end.
+    AfterLastUser,
+    /// Its own `system` message at the end.
+    SystemAtEnd,
+    /// Its own `user` message at the end.
+    UserAtEnd,
+}
+
+impl Slot {
+    fn moves_with_the_conversation(self) -> bool {
+        matches!(
+            self,
+            Self::LastUser | Self::AfterLastUser | Self::Tail | Self::SystemAtEnd | Self::UserAtEnd
+        )
+    }
+}
+
+/// Puts a block in its slot, as the work of the running step, and counts it under
+/// `metadata.injected`. A blank block changes nothing.
+pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
+    if block.is_blank() {
+        return;
+    }
+    let step = context.step();
+    let block = if slot.moves_with_the_conversation() { block.volatile() } else { block };
+    let to_tail = context.layout == Layout::Cache && block.is_volatile();
+    let text = block.into_passage(step);
+    let own = |role, text: Passage, place| Message::new(role, text).made_by(step, place);
+    let messages = &mut context.messages;
+    match slot {
+        Slot::ReplaceSystem => system_message(messages, step).content = text.into(),
+        _ if to_tail => wrapper::add(&mut tail(messages, step).content, text),
+        Slot::System => append(&mut system_message(messages, step).content, text),
+        Slot::BeforeFirstUser => append(&mut preamble(messages, step).content, text),
+        Slot::LastUser => match messages.iter_mut().rfind(|message| message.is_from_user()) {
+            Some(message) => wrapper::add(&mut message.content, text),
+            None => wrapper::add(&mut tail(messages, step).content, text),
+        },
+        Slot::Tail => match messages.last_mut().filter(|message| message.is_from_user()) {
+            Some(message) => append(&mut message.content, text),
+            None => append(&mut tail(messages, step).content, text),
+        },
+        Slot::BeforeSystem => {
+            messages.insert(after_own_system(messages), own(Role::System, text, Place::Added));
+        }
+        Slot::AfterFirstUser => {
+            let Some(first) = messages.iter().position(Message::is_from_user) else { return };
+            messages.insert(first + 1, own(Role::System, text, Place::Added));
+        }
+        Slot::AfterLastUser => match messages.iter().rposition(Message::is_from_user) {
+            Some(last) => messages.insert(last + 1, own(Role::User, text, Place::Added)),
+            None => messages.push(own(Role::User, text, Place::Tail)),
+        },
+        Slot::SystemAtEnd => messages.push(own(Role::System, text, Place::Tail)),
+        Slot::UserAtEnd => messages.push(own(Role::User, text, Place::Tail)),
+    }
+    record(context);
+}
+
+/// Puts a block in the wrapper of the message at `index`. It stays there in both layouts, so it
+/// should depend on that message alone.
+pub fn place_on_user(context: &mut Context<'_>, index: usize, block: Block) {
+    let step = context.step();
+    if let Some(message) = context.messages.get_mut(index).filter(|_| !block.is_blank()) {
+        wrapper::add(&mut message.content, block.into_passage(step));
+        record(context);
+    }
+}
+
+fn record(context: &mut Context<'_>) {
+    context.metadata.add("injected", context.step(), 1);
+}
+
+/// Adds text after the content's last text, with a blank line between them.
+pub fn append(content: &mut Content, text: Passage) {
+    let Some((passage, first)) = last_passage(content).zip(text.segments().first()) else { return };
+    if passage.is_empty() {
+        *passage = text;
+    } else {
+        passage
+            .push(Segment { volatile: first.volatile, ..Segment::data(SEPARATOR, first.origin) });
+        passage.extend(text);
+    }
+}
+
+/// The string or the last text part, made if there is none.
+pub(crate) fn last_passage(content: &mut Content) -> Option<&mut Passage> {
+    if content.passages().next().is_none() {
+        match content {
+            Content::Parts(parts) => parts.push(Passage::default().into()),
+            _ => *content = Passage::default().into(),
+        }
+    }
+    content.passages_mut().next_back()
+}
+
+fn after_own_system(messages: &[Message]) -> usize {
+    let is_own =
+        |message: &&Message| message.role == Role::System && message.trace.place == Place::Added;
+    messages.iter().take_while(is_own).count()
+}
+
+/// The message at `at` if it `fits`, else a new one there.
+fn existing_or_new<'a>(
+    messages: &'a mut Vec<Message>,
+    at: usize,
+    fits: bool,
+    (role, step, place): (Role, &'static str, Place),
+) -> &'a mut Message {
+    if !fits {
+        messages.insert(at, Message::new(role, Content::Absent).made_by(step, place));
+    }
+    &mut messages[at]
+}
+
+fn system_message<'a>(messages: &'a mut Vec<Message>, step: &'static str) -> &'a mut Message {
+    let at = after_own_system(messages);
+    let fits =
+        messages.get(at).is_some_and(|m| m.role == Role::System && m.trace.place != Place::Tail);
+    existing_or_new(messages, at, fits, (Role::System, step, Place::Preamble))
+}
+
+fn preamble<'a>(messages: &'a mut Vec<Message>, step: &'static str) -> &'a mut Message {
+    let is_preamble = |m: &Message| m.role == Role::User && m.trace.place == Place::Preamble;
+    let leads = |m: &&Message| m.role == Role::System && m.trace.place != Place::Tail;
+    let at = messages
+        .iter()
+        .position(|m| is_preamble(m) || m.is_from_user() || m.role == Role::CompressedGroup)
+        .unwrap_or_else(|| messages.iter().take_while(leads).count());
+    let fits = messages.get(at).is_some_and(is_preamble);
+    existing_or_new(messages, at, fits, (Role::User, step, Place::Preamble))
+}
+
+fn tail<'a>(messages: &'a mut Vec<Message>, step: &'static str) -> &'a mut Message {
+    let fits =
+        messages.last().is_some_and(|m| m.role == Role::User && m.trace.place == Place::Tail);
+    existing_or_new(
+        messages,
+        messages.len() - usize::from(fits),
+        fits,
+        (Role::User, step, Place::Tail),
+    )
+}

@@ -1,0 +1,74 @@
+//! The wrapper that sets injected context apart from the user's own words.
+//!
+//! Its ends are segments of their own kinds, so adding a block searches no text. Only a wrapper
+//! that an application saved into a stored message is ever looked for.
+
+use ce_core::{Content, Kind, Passage, STORED, Segment, Text};
+
+use crate::slot::{SEPARATOR, last_passage};
+
+/// The origin of the wrapper's own text.
+pub const ORIGIN: &str = "wrapper";
+
+const START: &str = "<!-- SYSTEM CONTEXT (NOT PART OF USER QUERY) -->";
+const END: &str = "<!-- END SYSTEM CONTEXT -->";
+const OPENING: &str = "<!-- SYSTEM CONTEXT (NOT PART OF USER QUERY) -->\n\
+    <context.instruction>Added by the system. The user's words come first; use this only as needed.\n\
+    </context.instruction>\n";
+
+/// Adds a block to the content's one wrapper, which is made if there is none.
+pub fn add(content: &mut Content, block: Passage) {
+    let Some(first) = block.segments().first() else { return };
+    let (origin, volatile) = (first.origin, first.volatile);
+    let own =
+        |text: &'static str, kind, origin| Segment { volatile, ..Segment::new(text, kind, origin) };
+    let Some(passage) = last_passage(content) else { return };
+    load_saved(passage);
+    let end = passage.segments().iter().rposition(|segment| segment.kind == Kind::WrapperEnd);
+    let end = end.unwrap_or_else(|| {
+        let separator = if passage.is_empty() { "" } else { SEPARATOR };
+        passage.extend([
+            own(separator, Kind::WrapperStart, ORIGIN),
+            own(OPENING, Kind::Data, ORIGIN),
+            own(END, Kind::WrapperEnd, ORIGIN),
+        ]);
+        passage.segments().len() - 1
+    });
+    passage.insert(end, block.into_iter().chain([own("\n", Kind::Data, origin)]));
+}
+
+/// Lets `edit` change the text before the wrapper, which stays after it.
+pub fn edit_words(passage: &mut Passage, edit: impl FnOnce(&mut Passage)) {
+    load_saved(passage);
+    let mut wrapper = passage.split_off(passage.position(Kind::WrapperStart).unwrap_or(usize::MAX));
+    let was_empty = passage.is_empty();
+    edit(passage);
+    if let Some(separator) = wrapper.segments_mut().first_mut()
+        && was_empty != passage.is_empty()
+    {
+        separator.text = if was_empty { SEPARATOR.into() } else { Text::EMPTY };
+    }
+    passage.extend(wrapper);
+}
+
+/// If stored text ends in a whole wrapper, splits it into the words and that wrapper.
+pub fn load_saved(passage: &mut Passage) {
+    let Some(Segment { text, kind: Kind::Stored, .. }) = passage.segments().last() else { return };
+    if !text.may_contain(END) {
+        return;
+    }
+    let Some(inner) = text.trim_end().strip_suffix(END) else { return };
+    let Some(start) = inner.rfind(START).filter(|&start| !inner[start..].contains(END)) else {
+        return;
+    };
+    let words = text[..start].trim_end();
+    let pieces = [
+        (words, Kind::Stored),
+        (&text[words.len()..start], Kind::WrapperStart),
+        (&inner[start..], Kind::Data),
+        (&text[inner.len()..], Kind::WrapperEnd),
+    ]
+    .map(|(piece, kind)| Segment::new(text.slice(piece), kind, STORED));
+    passage.split_off(passage.segments().len() - 1);
+    passage.extend(pieces);
+}
