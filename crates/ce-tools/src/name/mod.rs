@@ -1,0 +1,79 @@
+//! Tool names: one string that every provider accepts, made of a plugin's id and an API's name.
+
+mod resolve;
+
+use ce_core::Text;
+use md5::{Digest, Md5};
+use smallvec::SmallVec;
+
+pub use resolve::{NameResolver, ResolvedName};
+
+const SEPARATOR: &str = "____";
+const HASH_PREFIX: &str = "MD5HASH_";
+const HASH_LENGTH: usize = HASH_PREFIX.len() + 12;
+/// The longest name that providers accept. Hashing starts at this length, not above it.
+const LIMIT: usize = 64;
+
+/// The name that the model calls an API by: `identifier____api_name`, then `____kind` unless that
+/// is empty, `builtin`, `default` or `function`.
+///
+/// A part with characters that providers refuse, or one that makes the name too long, is replaced
+/// by its hash. A tool with no identifier keeps `api_name` as it is.
+pub fn generate_name(identifier: &str, api_name: &str, kind: &str) -> Text {
+    if identifier.is_empty() {
+        return Text::new(api_name);
+    }
+    let kind = if matches!(kind, "builtin" | "default" | "function") { "" } else { kind };
+    let mut segments = [Segment::new(identifier), Segment::new(api_name), Segment::new(kind)];
+    let count = if kind.is_empty() { 2 } else { 3 };
+    for index in [1, 0] {
+        if joined_length(&segments[..count]) >= LIMIT {
+            segments[index].hashed = true;
+        }
+    }
+    // Only an unknown, long type gets here, and the manifest still tells it.
+    let count = if joined_length(&segments[..count]) > LIMIT { 2 } else { count };
+    join(&segments[..count])
+}
+
+struct Segment<'a> {
+    text: &'a str,
+    hashed: bool,
+}
+
+impl<'a> Segment<'a> {
+    fn new(text: &'a str) -> Self {
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-');
+        Self { text, hashed: !text.bytes().all(allowed) }
+    }
+}
+
+fn joined_length(segments: &[Segment<'_>]) -> usize {
+    let length =
+        |segment: &Segment<'_>| if segment.hashed { HASH_LENGTH } else { segment.text.len() };
+    segments.iter().map(|segment| length(segment) + SEPARATOR.len()).sum::<usize>()
+        - SEPARATOR.len()
+}
+
+fn join(segments: &[Segment<'_>]) -> Text {
+    let mut name = SmallVec::<[u8; LIMIT]>::new();
+    for (index, segment) in segments.iter().enumerate() {
+        if index > 0 {
+            name.extend_from_slice(SEPARATOR.as_bytes());
+        }
+        if segment.hashed {
+            name.extend_from_slice(HASH_PREFIX.as_bytes());
+            let digest = Md5::digest(segment.text);
+            let nibbles = digest.iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
+            let digits = nibbles.map(|nibble| b"0123456789abcdef"[usize::from(nibble)]);
+            name.extend(digits.take(HASH_LENGTH - HASH_PREFIX.len()));
+        } else {
+            name.extend_from_slice(segment.text.as_bytes());
+        }
+    }
+    Text::new(str::from_utf8(&name).unwrap_or_default())
+}
+
+fn hash(text: &str) -> Text {
+    join(&[Segment { text, hashed: true }])
+}
