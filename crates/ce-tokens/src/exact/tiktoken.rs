@@ -1,0 +1,104 @@
+//! OpenAI's encodings.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::str::FromStr;
+
+use super::count_in_pieces;
+use crate::Counter;
+
+/// One of OpenAI's encodings, as an exact counter. Its table is loaded by the first count.
+///
+/// Text such as `<|endoftext|>` is ordinary text.
+///
+/// ```
+/// use ce_tokens::{Counter, Encoding};
+///
+/// assert_eq!(Encoding::for_model("openai/gpt-5.2"), Some(Encoding::O200kBase));
+/// assert_eq!(Encoding::O200kBase.count("Hello, world!"), 4);
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    /// `o200k_base`: GPT-4o and all since.
+    O200kBase,
+    /// `cl100k_base`: GPT-3.5, GPT-4 and the embedding models.
+    Cl100kBase,
+}
+
+/// How model names begin. The first match wins.
+const FAMILIES: &[(&str, Encoding)] = &[
+    ("gpt-5", Encoding::O200kBase),
+    ("gpt-4o", Encoding::O200kBase),
+    ("gpt-4.1", Encoding::O200kBase),
+    ("gpt-4.5", Encoding::O200kBase),
+    ("gpt-oss", Encoding::O200kBase),
+    ("gpt-audio", Encoding::O200kBase),
+    ("gpt-realtime", Encoding::O200kBase),
+    ("chatgpt", Encoding::O200kBase),
+    ("codex-mini", Encoding::O200kBase),
+    ("computer-use-preview", Encoding::O200kBase),
+    ("o1", Encoding::O200kBase),
+    ("o3", Encoding::O200kBase),
+    ("o4", Encoding::O200kBase),
+    ("gpt-4", Encoding::Cl100kBase),
+    ("gpt-3.5", Encoding::Cl100kBase),
+    ("gpt-35", Encoding::Cl100kBase),
+    ("babbage-002", Encoding::Cl100kBase),
+    ("davinci-002", Encoding::Cl100kBase),
+    ("text-embedding-3", Encoding::Cl100kBase),
+    ("text-embedding-ada-002", Encoding::Cl100kBase),
+];
+
+impl Encoding {
+    /// The encoding of an OpenAI model, whose name may follow `provider/` or `ft:`. It loads nothing.
+    pub fn for_model(model: &str) -> Option<Self> {
+        let name = model.rsplit('/').next()?;
+        let name = name.strip_prefix("ft:").unwrap_or(name);
+        FAMILIES.iter().find_map(|&(family, encoding)| {
+            let (start, rest) = name.split_at_checked(family.len())?;
+            (start.eq_ignore_ascii_case(family) && !rest.starts_with(char::is_alphanumeric))
+                .then_some(encoding)
+        })
+    }
+
+    /// The name that OpenAI gives it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::O200kBase => "o200k_base",
+            Self::Cl100kBase => "cl100k_base",
+        }
+    }
+}
+
+impl Counter for Encoding {
+    fn count(&self, text: &str) -> usize {
+        let table = match self {
+            Self::O200kBase => tiktoken_rs::o200k_base_singleton(),
+            Self::Cl100kBase => tiktoken_rs::cl100k_base_singleton(),
+        };
+        let special_tokens = HashSet::new();
+        count_in_pieces(text, |piece| table.count(piece, &special_tokens).ok())
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+/// A name that is not an [`Encoding`]'s.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("unknown encoding `{0}`: expected `o200k_base` or `cl100k_base`")]
+pub struct UnknownEncoding(String);
+
+impl FromStr for Encoding {
+    type Err = UnknownEncoding;
+
+    fn from_str(name: &str) -> Result<Self, UnknownEncoding> {
+        [Self::O200kBase, Self::Cl100kBase]
+            .into_iter()
+            .find(|encoding| encoding.as_str() == name)
+            .ok_or_else(|| UnknownEncoding(name.to_owned()))
+    }
+}
