@@ -39,6 +39,8 @@ impl WriteJson for Repair {
 pub enum Fact {
     /// A count.
     Count(usize),
+    /// Yes or no.
+    Flag(bool),
     /// Named counts.
     Counts(Vec<(&'static str, usize)>),
     /// Anything else.
@@ -48,6 +50,12 @@ pub enum Fact {
 impl From<usize> for Fact {
     fn from(count: usize) -> Self {
         Self::Count(count)
+    }
+}
+
+impl From<bool> for Fact {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
     }
 }
 
@@ -67,6 +75,7 @@ impl WriteJson for Fact {
     fn write_json(&self, writer: &mut Writer<'_>) {
         match self {
             Self::Count(count) => writer.value(count),
+            Self::Flag(flag) => writer.value(flag),
             Self::Counts(counts) => writer.object(|writer| {
                 for (key, count) in counts {
                     writer.escaped_key(key).value(count);
@@ -113,7 +122,7 @@ impl Metadata {
         match self.get(key)? {
             Fact::Count(count) => Some(*count),
             Fact::Counts(counts) => counts.iter().find(|(known, _)| *known == name).map(|c| c.1),
-            Fact::Json(_) => None,
+            Fact::Flag(_) | Fact::Json(_) => None,
         }
     }
 

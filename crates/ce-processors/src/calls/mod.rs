@@ -1,0 +1,76 @@
+//! Tool calls and their results.
+
+mod convert;
+mod disabled;
+mod pairing;
+mod reorder;
+
+use ce_core::{Message, Text, ToolCall};
+use foldhash::HashSet;
+
+pub use convert::{convert_calls, dotted_name, strip_calls};
+pub use disabled::drop_disabled_calls;
+pub(crate) use pairing::Pairing;
+pub use reorder::pair_results;
+
+const SEPARATOR: &str = "____";
+
+/// The function behind a call or a result, however that is stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Function<'a> {
+    identifier: &'a str,
+    /// With no identifier, the whole generated name.
+    api_name: &'a str,
+}
+
+impl<'a> Function<'a> {
+    pub(crate) fn of_call(call: &'a ToolCall) -> Self {
+        Self { identifier: &call.identifier, api_name: &call.api_name }
+    }
+
+    pub(crate) fn of_result(result: &'a Message) -> Self {
+        match &result.plugin {
+            Some(plugin) => Self { identifier: &plugin.identifier, api_name: &plugin.api_name },
+            None => Self { identifier: "", api_name: &result.name },
+        }
+    }
+
+    /// Whether the function turns on a skill or a tool, so that its result is an instruction.
+    pub(crate) fn activates(self) -> bool {
+        let parts = if self.identifier.is_empty() {
+            let mut pieces = self.api_name.split(SEPARATOR);
+            (pieces.next().unwrap_or_default(), pieces.next().unwrap_or_default())
+        } else {
+            (self.identifier, self.api_name)
+        };
+        matches!(
+            parts,
+            ("lobe-activator", "activateTools" | "activateSkill")
+                | ("lobe-skills", "activateSkill")
+        )
+    }
+
+    /// Whether its identifier is listed, or its name is a listed one or starts with one.
+    pub(crate) fn is_in(self, identifiers: &HashSet<&str>) -> bool {
+        if identifiers.is_empty() {
+            return false;
+        }
+        if !self.identifier.is_empty() {
+            return identifiers.contains(self.identifier);
+        }
+        // No target takes a longer name, and the bound keeps the search linear.
+        let name = self.api_name;
+        let mut ends = (0..name.len().min(128))
+            .filter(|&end| name.as_bytes()[end..].starts_with(SEPARATOR.as_bytes()));
+        identifiers.contains(name) || ends.any(|end| identifiers.contains(&name[..end]))
+    }
+}
+
+/// Gives a result that has no content its error's message.
+pub(crate) fn fall_back_on_error(result: &mut Message) {
+    if let Some(message) = result.error.as_ref().and_then(|error| error.message.non_empty())
+        && result.content.is_empty()
+    {
+        result.content = Text::clone(message).into();
+    }
+}

@@ -1,0 +1,150 @@
+//! The one place that guarantees that every call is followed by exactly one result.
+
+use std::mem::take;
+
+use ce_core::{Content, Context, Message, Place, Repair, Role, Segment, Text, ToolCall, ToolError};
+use foldhash::{HashMap, HashSet, HashSetExt};
+
+use super::Pairing;
+
+const FAILED: &str = r#"{"error":"Tool call failed","success":false,"synthetic":true}"#;
+
+/// Afterwards each call has an id of its own and is followed directly by exactly one result, in
+/// call order, and there are no other tool messages. Other messages keep their order.
+pub fn pair_results(context: &mut Context<'_>) {
+    let step = context.step();
+    let original = context.messages.len();
+    let removed = if is_paired(&context.messages) { 0 } else { rebuild(context) };
+    for result in
+        context.messages.iter_mut().filter(|m| m.role == Role::Tool && m.content.is_empty())
+    {
+        super::fall_back_on_error(result);
+        if matches!(result.content, Content::Absent) {
+            result.content = Segment::data(FAILED, step).into();
+            result.error.get_or_insert_with(ToolError::default);
+            let detail =
+                format!("reported call {} as failed, as it has no result", result.tool_call_id);
+            context.metadata.repairs.push(Repair::new("missing_result", &result.id, detail));
+        } else if result.content.is_empty() {
+            result.content = Text::EMPTY.into();
+        }
+    }
+    let counts = [
+        ("originalCount", original),
+        ("reorderedCount", context.messages.len()),
+        ("removedInvalidTools", removed),
+    ];
+    context.metadata.set("toolMessageReorder", counts);
+}
+
+/// Whether the history is sound already, as nearly all are.
+fn is_paired(messages: &[Message]) -> bool {
+    let mut ids = HashSet::with_capacity(messages.iter().map(|message| message.calls.len()).sum());
+    let mut open: &[ToolCall] = &[];
+    for message in messages {
+        match (message.role, open.split_first()) {
+            (Role::Tool, Some((call, rest)))
+                if call.id == message.tool_call_id
+                    && !call.id.is_empty()
+                    && ids.insert(call.id.as_str()) =>
+            {
+                open = rest;
+            }
+            (Role::Tool, _) | (_, Some(_)) => return false,
+            (Role::Assistant, None) => open = &message.calls,
+            (_, None) => {}
+        }
+    }
+    open.is_empty()
+}
+
+/// Returns how many results were dropped.
+fn rebuild(context: &mut Context<'_>) -> usize {
+    let step = context.step();
+    let repairs = &mut context.metadata.repairs;
+    let mut slots = Pairing::new(&context.messages).slots.into_iter();
+    let mut ids = Ids::new(&context.messages);
+    let mut stored: Vec<Option<Message>> =
+        take(&mut context.messages).into_iter().map(Some).collect();
+    let out = &mut context.messages;
+    for at in 0..stored.len() {
+        let Some(mut message) = stored[at].take_if(|message| message.role != Role::Tool) else {
+            continue;
+        };
+        let calls =
+            if message.role == Role::Assistant { take(&mut message.calls) } else { Vec::new() };
+        let (id, position) = (message.id.clone(), out.len());
+        let mut report = |kind, detail: String| repairs.push(Repair::new(kind, &id, detail));
+        let mut previous = at;
+        out.push(message);
+        for (mut call, slot) in calls.into_iter().zip(slots.by_ref()) {
+            if slot.is_repeat {
+                report("repeated_call", format!("removed a repeat of call {}", call.id));
+                continue;
+            }
+            if let Some(fresh) = ids.claim(&call.id) {
+                report("call_renamed", format!("gave call {:?} the id {fresh}", call.id));
+                call.id = fresh;
+            }
+            let result = slot.result.and_then(|result| stored[result].take());
+            if let Some(found) = slot.result {
+                if found != previous + 1 {
+                    report(
+                        "result_moved",
+                        format!("moved the result of call {} to its place", call.id),
+                    );
+                }
+                previous = found;
+            }
+            let mut result = result.unwrap_or_else(|| Message {
+                id: id.clone(),
+                name: call.function_name().clone(),
+                ..Message::new(Role::Tool, Content::Absent).made_by(step, Place::Added)
+            });
+            result.tool_call_id = call.id.clone();
+            out[position].calls.push(call);
+            out.push(result);
+        }
+    }
+    let before = repairs.len();
+    repairs.extend(stored.into_iter().flatten().map(|result| {
+        let detail =
+            format!("removed a result for {:?}, which answers no open call", result.tool_call_id);
+        Repair::new("orphan_result", &result.id, detail)
+    }));
+    repairs.len() - before
+}
+
+/// Hands out call ids that are unique in the request.
+struct Ids {
+    /// Every id of the request, and whether a call has been given it yet.
+    taken: HashMap<Text, bool>,
+    last_suffix: HashMap<Text, usize>,
+    position: usize,
+}
+
+impl Ids {
+    fn new(messages: &[Message]) -> Self {
+        let calls = messages.iter().flat_map(|message| &message.calls);
+        let taken = calls.map(|call| (call.id.clone(), false)).collect();
+        Self { taken, last_suffix: HashMap::default(), position: 0 }
+    }
+
+    /// A new id for the next call, if its own is empty or given away.
+    fn claim(&mut self, id: &Text) -> Option<Text> {
+        self.position += 1;
+        let base = match id.non_empty() {
+            Some(id) if self.taken.insert(id.clone(), true) != Some(true) => return None,
+            Some(id) => id.clone(),
+            None => format!("call_at_{}", self.position).into(),
+        };
+        let suffix = self.last_suffix.entry(base.clone()).or_insert(1);
+        let mut fresh = base.clone();
+        while self.taken.contains_key(&fresh) {
+            *suffix += 1;
+            fresh = format!("{base}_{suffix}").into();
+        }
+        self.taken.insert(fresh.clone(), true);
+        Some(fresh)
+    }
+}

@@ -1,0 +1,39 @@
+//! The last step: only messages that a model can take are left.
+
+use ce_core::{Context, Repair, Role};
+
+use crate::history::is_leftover;
+
+/// Makes a message of any other role than the four standard ones a user message, and drops
+/// messages that have nothing to send.
+pub fn clean_up(context: &mut Context<'_>) {
+    let mut standard = 0;
+    let repairs = &mut context.metadata.repairs;
+    context.messages.retain_mut(|message| {
+        let keep = match message.role {
+            Role::Tool => true,
+            Role::Assistant => !is_leftover(message),
+            Role::System | Role::User => !message.content.is_empty(),
+            _ => !message.content.is_blank(),
+        };
+        if !keep {
+            repairs.push(Repair::new(
+                "empty_message",
+                &message.id,
+                "removed a message with nothing to send",
+            ));
+        } else if message.role.is_flat() {
+            standard += 1;
+        } else {
+            message.role = Role::User;
+            repairs.push(Repair::new(
+                "unknown_role",
+                &message.id,
+                "sent a message of another role as the user's",
+            ));
+        }
+        keep
+    });
+    let counts = [("cleanedCount", standard), ("totalMessages", context.messages.len())];
+    context.metadata.set("messageCleanup", counts);
+}

@@ -1,0 +1,241 @@
+//! Turning attachments and reasoning into content parts that the model can take.
+
+mod attachments;
+mod stored_parts;
+
+use std::mem::take;
+
+use ce_core::{Content, Context, Media, Message, Part, Passage, Repair, Role, Segment, Text};
+use ce_slots::wrapper;
+use serde::Deserialize;
+
+pub use attachments::{FileContext, attachment_text, inject_attachments};
+pub(crate) use stored_parts::decode_stored_parts;
+
+const OMITTED: &str = "[image omitted: not supported by this model]";
+
+/// What the model can take.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Capabilities {
+    /// Tools. Default true.
+    pub function_call: Option<bool>,
+    /// Images. Default true.
+    pub vision: Option<bool>,
+    /// Video. Default false.
+    pub video: Option<bool>,
+    /// Audio. Default false.
+    pub audio: Option<bool>,
+}
+
+impl Capabilities {
+    /// Whether the model can call tools.
+    pub fn calls_functions(self) -> bool {
+        self.function_call != Some(false)
+    }
+
+    fn sees(self) -> bool {
+        self.vision != Some(false)
+    }
+}
+
+/// Turns attachments, stored parts and signed reasoning into content parts. For a model without
+/// vision, each image becomes a line of text.
+pub fn convert_content(context: &mut Context<'_>, capabilities: Capabilities, files: FileContext) {
+    let mut converter = Converter {
+        capabilities,
+        files,
+        step: context.step(),
+        repairs: &mut context.metadata.repairs,
+    };
+    let (mut users, mut assistants, mut tools) = (0, 0, 0);
+    for message in &mut context.messages {
+        match message.role {
+            Role::User => {
+                converter.user(message);
+                users += 1;
+            }
+            Role::Assistant => {
+                converter.assistant(message);
+                assistants += 1;
+            }
+            Role::Tool => {
+                tools += usize::from(!message.images().is_empty());
+                converter.add_images(message);
+            }
+            _ => {}
+        }
+    }
+    context.metadata.set("userMessagesProcessed", users);
+    context.metadata.set("assistantMessagesProcessed", assistants);
+    context.metadata.set("toolMessagesProcessed", tools);
+    context.metadata.set("messageContentProcessed", users + assistants + tools);
+}
+
+struct Converter<'a> {
+    capabilities: Capabilities,
+    files: FileContext,
+    step: &'static str,
+    repairs: &'a mut Vec<Repair>,
+}
+
+fn is_image(part: &Part) -> bool {
+    matches!(part, Part::Image { .. })
+}
+
+fn image_parts(images: Vec<Media>) -> impl Iterator<Item = Part> {
+    images.into_iter().filter(|image| !image.url.is_empty()).map(|image| Part::image(image.url))
+}
+
+impl Converter<'_> {
+    fn user(&mut self, message: &mut Message) {
+        let sees = self.capabilities.sees();
+        if message.attachments.is_none() && (sees || !message.content.parts().iter().any(is_image))
+        {
+            return;
+        }
+        let has_block = self.files.enabled && message.attachments.is_some();
+        let attachments = *message.attachments.take().unwrap_or_default();
+        let (mut text, others) = self.join_text(take(&mut message.content));
+        let (given_images, others): (Vec<_>, Vec<_>) = others.into_iter().partition(is_image);
+        let mut media: Vec<Part> = image_parts(attachments.images).chain(given_images).collect();
+        wrapper::edit_words(&mut text, |words| {
+            if has_block {
+                trim_start(words);
+            }
+            if !sees {
+                self.note_omitted(&message.id, words, take(&mut media).len());
+            }
+        });
+
+        let videos = attachments
+            .videos
+            .into_iter()
+            .map(|video| (Part::Video(video.url), self.capabilities.video));
+        let audios = attachments
+            .audios
+            .into_iter()
+            .map(|audio| (Part::Audio(audio.url), self.capabilities.audio));
+        for (part, supported) in videos.chain(audios) {
+            if supported == Some(true) {
+                media.push(part);
+            } else {
+                let detail = "left out video or audio that the model does not take";
+                self.repairs.push(Repair::new("media_omitted", &message.id, detail));
+            }
+        }
+        media.extend(others);
+        message.content = if media.is_empty() && !has_block {
+            text.into()
+        } else {
+            Content::from(text).into_parts().into_iter().chain(media).collect::<Vec<_>>().into()
+        };
+    }
+
+    fn assistant(&mut self, message: &mut Message) {
+        let mut reasoning = message.reasoning.take();
+        match reasoning.as_deref_mut() {
+            Some(reasoning) if !reasoning.signature.is_empty() => {
+                decode_stored_parts(message);
+                let mut parts = take(&mut message.content).into_parts();
+                if !parts.iter().any(|part| matches!(part, Part::Thinking { .. })) {
+                    let (thinking, signature) =
+                        (reasoning.text().clone(), reasoning.signature.clone());
+                    parts.insert(0, Part::Thinking { thinking, signature });
+                }
+                message.content = parts.into();
+                self.leave_out_images(message);
+            }
+            reasoning => {
+                let flattened = reasoning.is_some_and(stored_parts::flatten_reasoning);
+                if decode_stored_parts(message) {
+                    message.attachments = None;
+                } else if flattened {
+                    self.leave_out_images(message);
+                }
+            }
+        }
+        message.reasoning = reasoning;
+        self.add_images(message);
+    }
+
+    fn leave_out_images(&mut self, message: &mut Message) {
+        if message.attachments.take().is_some() {
+            let detail = "left out the images of a reply that is sent with its reasoning";
+            self.repairs.push(Repair::new("media_omitted", &message.id, detail));
+        }
+    }
+
+    /// Adds the stored images of an assistant or tool message to its content.
+    fn add_images(&mut self, message: &mut Message) {
+        let sees = self.capabilities.sees();
+        if message.attachments.is_none() && sees {
+            return;
+        }
+        let images =
+            message.attachments.take().map(|attachments| attachments.images).unwrap_or_default();
+        if !images.is_empty() {
+            crate::calls::fall_back_on_error(message);
+            message.content = match take(&mut message.content) {
+                content if sees || matches!(content, Content::Parts(_)) => content
+                    .into_parts()
+                    .into_iter()
+                    .chain(image_parts(images))
+                    .collect::<Vec<_>>()
+                    .into(),
+                content => {
+                    let (mut text, _) = self.join_text(content);
+                    self.note_omitted(&message.id, &mut text, images.len());
+                    text.into()
+                }
+            };
+        }
+        if !sees && let Content::Parts(parts) = &mut message.content {
+            for part in parts {
+                if let Part::Image { signature, .. } = part {
+                    let (mut text, signature) = (Passage::default(), take(signature));
+                    self.note_omitted(&message.id, &mut text, 1);
+                    *part = Part::Text { text, signature };
+                }
+            }
+        }
+    }
+
+    /// The text parts joined by blank lines, and the other parts.
+    fn join_text(&self, content: Content) -> (Passage, Vec<Part>) {
+        let (mut joined, mut others) = (Passage::default(), Vec::new());
+        for part in content.into_parts() {
+            match part {
+                Part::Text { text, .. } if text.is_empty() => {}
+                Part::Text { text, .. } if joined.segments().is_empty() => joined = text,
+                Part::Text { text, .. } => {
+                    joined.extend([Segment::data("\n\n", self.step)].into_iter().chain(text));
+                }
+                other => others.push(other),
+            }
+        }
+        (joined, others)
+    }
+
+    fn note_omitted(&mut self, id: &Text, text: &mut Passage, images: usize) {
+        if images > 0 {
+            let separator = if text.is_empty() { "" } else { "\n\n" };
+            text.push(Segment::data(
+                separator.to_owned() + &vec![OMITTED; images].join("\n"),
+                self.step,
+            ));
+            let detail = "replaced images by a note, as the model has no vision";
+            self.repairs.push(Repair::new("media_omitted", id, detail));
+        }
+    }
+}
+
+fn trim_start(passage: &mut Passage) {
+    for segment in passage.segments_mut() {
+        segment.text = segment.text.slice(segment.text.trim_start());
+        if !segment.text.is_empty() {
+            return;
+        }
+    }
+}

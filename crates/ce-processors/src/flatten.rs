@@ -1,0 +1,278 @@
+//! Turning cards into the messages that they hold.
+
+use std::mem::take;
+
+use ce_core::{
+    Attachments, Card, Content, Context, Message, Repair, Role, Text, ToolCall, ToolResult, Trace,
+};
+use foldhash::HashMap;
+
+/// Replaces each `agentCouncil` by its members' messages.
+pub fn flatten_councils(context: &mut Context<'_>) {
+    let counts = flatten(context, |message| message.role == Role::AgentCouncil);
+    context.metadata.set("agentCouncilFlattenProcessed", counts.cards);
+    context.metadata.set("agentCouncilMessagesFlattened", counts.cards);
+    context.metadata.set("agentCouncilAssistantMessagesCreated", counts.assistants);
+    context.metadata.set("agentCouncilToolMessagesCreated", counts.tools);
+}
+
+/// Replaces each `assistantGroup` and `supervisor` card by its steps and their results, and each
+/// comparison by the chosen answer.
+pub fn flatten_groups(context: &mut Context<'_>) {
+    let counts = flatten(context, |message| {
+        matches!(
+            message.role,
+            Role::AssistantGroup | Role::Supervisor | Role::Compare | Role::CompareGroup
+        ) || holds_results(message)
+    });
+    context.metadata.set("groupMessagesFlattenProcessed", counts.cards);
+    context.metadata.set("groupMessagesFlattened", counts.cards);
+    context.metadata.set("assistantMessagesCreated", counts.assistants);
+    context.metadata.set("toolMessagesCreated", counts.tools);
+}
+
+/// Replaces each `tasks` and `groupTasks` card by its entries, as `task` messages.
+pub fn flatten_tasks(context: &mut Context<'_>) {
+    let counts = flatten(context, |message| matches!(message.role, Role::Tasks | Role::GroupTasks));
+    context.metadata.set("tasksFlattenProcessed", counts.cards);
+    context.metadata.set("tasksMessagesFlattened", counts.cards);
+    context.metadata.set("taskMessagesCreated", counts.tasks);
+}
+
+/// The index of the column of a `compare` that is sent.
+pub(crate) fn chosen_column(card: &Card) -> Option<usize> {
+    let columns = card.columns.as_ref().filter(|columns| !columns.is_empty())?;
+    let active = card.active_column_id.non_empty();
+    Some(
+        columns
+            .iter()
+            .position(|column| active.is_some() && column.first().map(|m| &m.id) == active)
+            .unwrap_or(0),
+    )
+}
+
+fn holds_results(message: &Message) -> bool {
+    message.role == Role::Assistant
+        && (message.card.is_some() || message.calls.iter().any(|call| call.result.is_some()))
+}
+
+#[derive(Default)]
+struct Counts {
+    cards: usize,
+    assistants: usize,
+    tools: usize,
+    tasks: usize,
+}
+
+fn flatten(context: &mut Context<'_>, selects: impl Fn(&Message) -> bool) -> Counts {
+    if !context.messages.iter().any(&selects) {
+        context.idle();
+        return Counts::default();
+    }
+    let messages = take(&mut context.messages);
+    let room = |message: &Message| 1 + message.calls.len();
+    let room = messages.iter().map(|m| room(m) + m.nested().map(room).sum::<usize>()).sum();
+    let mut flat = Flat {
+        out: Vec::with_capacity(room),
+        repairs: &mut context.metadata.repairs,
+        counts: Counts::default(),
+    };
+    for message in messages {
+        if selects(&message) {
+            let owner = Owner::of(&message);
+            flat.message(message, &owner);
+        } else {
+            flat.out.push(message);
+        }
+    }
+    context.messages = flat.out;
+    flat.counts
+}
+
+/// What the messages inside a card take from it.
+struct Owner {
+    agent_id: Text,
+    model: Text,
+    trace: Trace,
+}
+
+impl Owner {
+    fn of(message: &Message) -> Self {
+        Self {
+            agent_id: message.agent_id.clone(),
+            model: message.model.clone(),
+            trace: message.trace,
+        }
+    }
+
+    /// The owner for a message that has its own author, such as a council's member.
+    fn member(&self, member: &Message) -> Self {
+        Self { trace: self.trace, ..Self::of(member) }
+    }
+
+    fn trace(&self, stored_role: Role) -> Trace {
+        Trace { stored_role, ..self.trace }
+    }
+}
+
+struct Flat<'a> {
+    out: Vec<Message>,
+    repairs: &'a mut Vec<Repair>,
+    counts: Counts,
+}
+
+impl Flat<'_> {
+    fn message(&mut self, mut message: Message, owner: &Owner) {
+        if holds_results(&message) {
+            return self.step(message, owner);
+        }
+        let Some(mut card) = message.card.take_if(|card| is_container(message.role, card)) else {
+            message.trace = owner.trace(message.role);
+            return self.out.push(message);
+        };
+        let before = self.out.len();
+        match message.role {
+            Role::AgentCouncil => self.members(card.members.take().unwrap_or_default(), owner),
+            Role::Tasks | Role::GroupTasks => {
+                self.tasks(card.tasks.take().unwrap_or_default(), owner);
+            }
+            Role::Compare | Role::CompareGroup => self.comparison(&message.id, &mut card, owner),
+            _ => {
+                let children = card.children.take().unwrap_or_default();
+                if children.is_empty() && !message.content.is_blank() {
+                    self.step(take(&mut message), owner);
+                }
+                let replies = card.signal_callbacks.into_iter().chain(card.task_completions);
+                for step in children.into_iter().chain(replies) {
+                    self.step(step, owner);
+                }
+            }
+        }
+        if self.out.len() > before {
+            self.counts.cards += 1;
+        } else {
+            self.repairs.push(Repair::new(
+                "empty_card",
+                &message.id,
+                "removed a card with nothing in it",
+            ));
+        }
+    }
+
+    fn members(&mut self, members: Vec<Message>, council: &Owner) {
+        for member in members {
+            let owner = council.member(&member);
+            if member.card.as_ref().is_some_and(|card| is_container(member.role, card)) {
+                let cards = self.counts.cards;
+                self.message(member, &owner);
+                self.counts.cards = cards;
+            } else {
+                self.step(member, &owner);
+            }
+        }
+    }
+
+    fn tasks(&mut self, tasks: Vec<Message>, owner: &Owner) {
+        self.counts.tasks += tasks.len();
+        let as_task = |task| Message { role: Role::Task, trace: owner.trace(Role::Task), ..task };
+        self.out.extend(tasks.into_iter().map(as_task));
+    }
+
+    fn comparison(&mut self, id: &Text, card: &mut Card, owner: &Owner) {
+        let chosen = chosen_column(card).unwrap_or(0);
+        let singles =
+            || card.children.take().into_iter().flatten().map(|child| vec![child]).collect();
+        let columns = card.columns.take().unwrap_or_else(singles);
+        if columns.len() > 1 {
+            self.repairs.push(Repair::new(
+                "other_answers",
+                id,
+                "sent only the chosen answer of a comparison",
+            ));
+        }
+        for mut message in columns.into_iter().nth(chosen).into_iter().flatten() {
+            if message.role == Role::Absent {
+                message.role = Role::Assistant;
+            }
+            let owner = owner.member(&message);
+            self.message(message, &owner);
+        }
+    }
+
+    /// One assistant message, then a tool message for each of its calls that has a result.
+    fn step(&mut self, mut step: Message, owner: &Owner) {
+        if let Some(card) = step.card.take() {
+            if !crate::history::is_leftover(&step) {
+                self.step(step, owner);
+            }
+            let Card { council, children, signal_callbacks, task_completions, .. } = *card;
+            self.members(council, owner);
+            let steps =
+                children.into_iter().flatten().chain(signal_callbacks).chain(task_completions);
+            return steps.for_each(|step| self.step(step, owner));
+        }
+        step.role = Role::Assistant;
+        step.trace = owner.trace(Role::Assistant);
+        step.agent_id = owner.agent_id.clone();
+        if step.model.is_empty() {
+            step.model = owner.model.clone();
+        }
+        if matches!(step.content, Content::Absent) {
+            step.content = Text::EMPTY.into();
+        }
+        let mut calls = take(&mut step.calls);
+        hold_places(&mut calls);
+        let at = self.out.len();
+        self.out.push(step);
+        self.out.extend(calls.iter_mut().filter_map(|call| result_message(call, owner)));
+        self.counts.assistants += 1;
+        self.counts.tools += self.out.len() - at - 1;
+        self.out[at].calls = calls;
+    }
+}
+
+fn is_container(role: Role, card: &Card) -> bool {
+    match role {
+        Role::AgentCouncil => card.members.is_some(),
+        Role::Tasks | Role::GroupTasks => card.tasks.is_some(),
+        Role::Compare | Role::CompareGroup => card.columns.is_some() || card.children.is_some(),
+        Role::AssistantGroup | Role::Supervisor => {
+            card.children.is_some()
+                || !card.signal_callbacks.is_empty()
+                || !card.task_completions.is_empty()
+        }
+        _ => false,
+    }
+}
+
+/// Calls that share an id take their results in order, so an unanswered one gets an empty result
+/// rather than that of a later call.
+fn hold_places(calls: &mut [ToolCall]) {
+    if calls.len() < 2 || calls.iter().all(|call| call.result.is_some()) {
+        return;
+    }
+    let answered = calls.iter().enumerate().filter(|(_, call)| call.result.is_some());
+    let last_answered: HashMap<Text, usize> =
+        answered.map(|(at, call)| (call.id.clone(), at)).collect();
+    for (at, call) in calls.iter_mut().enumerate() {
+        if last_answered.get(&call.id).is_some_and(|&last| at < last) {
+            call.result.get_or_insert_default();
+        }
+    }
+}
+
+fn result_message(call: &mut ToolCall, owner: &Owner) -> Option<Message> {
+    let ToolResult { id, content, error, state } = *call.result.take()?;
+    Some(Message {
+        id,
+        role: Role::Tool,
+        content,
+        error,
+        tool_call_id: call.id.clone(),
+        agent_id: owner.agent_id.clone(),
+        plugin: Some(Box::new(call.plugin())),
+        attachments: Attachments { images: state.images, ..Attachments::default() }.boxed(),
+        trace: owner.trace(Role::Tool),
+        ..Message::default()
+    })
+}

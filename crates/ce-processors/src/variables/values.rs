@@ -1,0 +1,92 @@
+//! The values of variables.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use ce_core::{BoxError, Json, Text};
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
+
+type Generator = Arc<dyn Fn() -> Result<String, BoxError> + Send + Sync>;
+
+#[derive(Clone)]
+enum Variable {
+    Fixed(Text),
+    Lazy(Generator),
+}
+
+/// Values for `{{name}}` placeholders. It reads from a JSON object.
+#[derive(Clone, Default)]
+pub struct Variables(BTreeMap<Text, Variable>);
+
+impl Variables {
+    /// Sets a variable.
+    pub fn set(&mut self, name: impl Into<Text>, value: impl Into<Text>) -> &mut Self {
+        self.0.insert(name.into(), Variable::Fixed(value.into()));
+        self
+    }
+
+    /// Sets a variable from JSON: `null` is empty, a list is its non-empty items joined by `, `,
+    /// and an object is its JSON text.
+    pub fn set_json(&mut self, name: impl Into<Text>, value: &Value) -> &mut Self {
+        self.set(name, spell(value))
+    }
+
+    /// Sets a variable whose value is made only if its name occurs, at most once a build. If that
+    /// fails, its placeholder stays and the failure is reported.
+    pub fn set_lazy(
+        &mut self,
+        name: impl Into<Text>,
+        generate: impl Fn() -> Result<String, BoxError> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.0.insert(name.into(), Variable::Lazy(Arc::new(generate)));
+        self
+    }
+
+    /// The value of a known name, or why it could not be made.
+    pub(super) fn evaluate(&self, name: &str) -> Option<Result<Text, String>> {
+        Some(match self.0.get(name)? {
+            Variable::Fixed(value) => Ok(value.clone()),
+            Variable::Lazy(generate) => {
+                generate().map(Text::from).map_err(|error| error.to_string())
+            }
+        })
+    }
+}
+
+fn spell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => {
+            items.iter().map(spell).filter(|item| !item.is_empty()).collect::<Vec<_>>().join(", ")
+        }
+        Value::Bool(_) | Value::Number(_) | Value::Object(_) => value.to_string(),
+    }
+}
+
+impl fmt::Debug for Variables {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_set().entries(self.0.keys()).finish()
+    }
+}
+
+impl<'de> Deserialize<'de> for Variables {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut variables = Self::default();
+        let given = Option::<BTreeMap<String, Option<Json>>>::deserialize(deserializer)?;
+        for (name, json) in given.into_iter().flatten() {
+            match json {
+                Some(json) if json.as_str().starts_with('"') => {
+                    variables.set(name, json.parse::<Text>().map_err(de::Error::custom)?)
+                }
+                Some(json) => variables.set_json(name, &json.parse().map_err(de::Error::custom)?),
+                None => continue,
+            };
+        }
+        Ok(variables)
+    }
+}
+
+ce_core::schema_like!(Variables, Option<BTreeMap<String, Value>>);
