@@ -1,0 +1,146 @@
+//! The agent's own documents, sent in full or listed in an index.
+
+mod full;
+mod index;
+mod pattern;
+mod rules;
+mod translate;
+
+use ce_core::json::{or_default, scalar};
+use ce_core::{Context, Date, Layout, Text};
+use ce_slots::{Block, Slot};
+use chrono::{DateTime, Utc};
+use serde::Deserialize;
+
+pub use rules::{LoadRules, TimeRange};
+
+use crate::markup::{Markup, place_all, unless_blank};
+use rules::Occasion;
+
+/// One of the agent's documents.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Document {
+    /// What `readDocument` takes.
+    #[serde(deserialize_with = "scalar")]
+    pub id: Text,
+    /// Its file name.
+    pub filename: Text,
+    /// Its title.
+    pub title: Text,
+    /// Its text.
+    pub content: Text,
+    /// Its size, for when `content` is not sent.
+    pub content_char_count: Option<i64>,
+    /// Where it goes: `before-system`, `system-append`, `system-replace`, `before-first-user` (the
+    /// default), `after-first-user` or `context-end`. With any other it is never injected.
+    pub load_position: Text,
+    /// `always` (in full), `progressive` (in the index; the default) or `disabled`.
+    pub policy_load: Text,
+    /// `raw` (the default), or `file` to put it in an element.
+    pub policy_load_format: Text,
+    /// When it is loaded, in what order and how much of it.
+    #[serde(deserialize_with = "or_default")]
+    pub load_rules: LoadRules,
+    /// Where it came from. The index only counts those from the `web`.
+    pub source_type: Text,
+    /// The id of its folder.
+    #[serde(deserialize_with = "scalar")]
+    pub parent_id: Text,
+    /// That folder's title.
+    pub folder_title: Text,
+    /// When it last changed.
+    pub updated_at: Option<Date>,
+}
+
+/// A place for documents. Each is a step of its own, since other injectors run between them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Position {
+    /// In a `system` message ahead of the usual one.
+    BeforeSystem,
+    /// At the end of the system message.
+    SystemAppend,
+    /// In place of the system message's text.
+    SystemReplace,
+    /// In the shared message before the first user message.
+    BeforeFirstUser,
+    /// In a `system` message after the first user message.
+    AfterFirstUser,
+    /// In a `system` message at the end.
+    ContextEnd,
+}
+
+impl Position {
+    fn of(document: &Document) -> Option<Self> {
+        Some(match document.load_position.as_str() {
+            "before-system" => Self::BeforeSystem,
+            "system-append" => Self::SystemAppend,
+            "system-replace" => Self::SystemReplace,
+            "before-first-user" | "" => Self::BeforeFirstUser,
+            "after-first-user" => Self::AfterFirstUser,
+            "context-end" => Self::ContextEnd,
+            _ => return None,
+        })
+    }
+
+    /// An index alone never replaces the system message.
+    fn slot(self, has_full: bool) -> Slot {
+        match self {
+            Self::BeforeSystem => Slot::BeforeSystem,
+            Self::SystemReplace if has_full => Slot::ReplaceSystem,
+            Self::SystemAppend | Self::SystemReplace => Slot::System,
+            Self::BeforeFirstUser => Slot::BeforeFirstUser,
+            Self::AfterFirstUser => Slot::AfterFirstUser,
+            Self::ContextEnd => Slot::SystemAtEnd,
+        }
+    }
+}
+
+/// Adds the documents of one position whose rules match. The cache layout sends the index, and
+/// documents that a rule chose, in the tail.
+pub fn inject(
+    context: &mut Context<'_>,
+    documents: &[Document],
+    position: Position,
+    now: DateTime<Utc>,
+) {
+    if documents.is_empty() {
+        return context.idle();
+    }
+    let occasion = Occasion::new(context.initial, now);
+    let mut chosen: Vec<_> = documents
+        .iter()
+        .filter(|d| Position::of(d) == Some(position) && d.policy_load != "disabled")
+        .filter(|document| document.load_rules.matches(&occasion))
+        .collect();
+    chosen.sort_by(|a, b| a.load_rules.priority().total_cmp(&b.load_rules.priority()));
+    let (mut full, listed): (Vec<_>, Vec<_>) =
+        chosen.into_iter().partition(|document| document.policy_load == "always");
+    full.retain(|document| full::has_text(document));
+
+    let placed =
+        |full: &[&Document], listed| (position.slot(!full.is_empty()), block(full, listed));
+    if context.layout == Layout::Classic {
+        return place_all(context, [placed(&full, &listed)]);
+    }
+    let moves = |document: &&Document| match position {
+        Position::SystemReplace => false,
+        Position::ContextEnd => true,
+        _ => document.load_rules.is_conditional(),
+    };
+    let (moving, staying): (Vec<_>, Vec<_>) = full.into_iter().partition(moves);
+    place_all(context, [placed(&staying, &[]), placed(&moving, &listed)]);
+}
+
+fn block(full: &[&Document], listed: &[&Document]) -> Option<Block> {
+    let mut block = Block::new();
+    for document in full {
+        full::write(block.gap(), document);
+    }
+    if !listed.is_empty() {
+        index::write(block.gap(), listed);
+    }
+    let changes = !listed.is_empty() || full.iter().any(|d| d.load_rules.is_conditional());
+    unless_blank(if changes { block.volatile() } else { block })
+}

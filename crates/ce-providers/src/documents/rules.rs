@@ -1,0 +1,134 @@
+//! When a document is loaded.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use ce_core::json::or_default;
+use ce_core::{Date, Json, Message, Text};
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Deserializer, de};
+
+use super::pattern::{self, Haystack};
+
+const DEFAULT_PRIORITY: f64 = 999.0;
+
+/// When a document is loaded, in what order and how much of it.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct LoadRules {
+    /// `by-keywords`, `by-regexp` or `by-time-range`. Any other means always.
+    pub rule: Text,
+    /// Words to find in the last user message, in any case.
+    #[serde(deserialize_with = "or_default")]
+    pub keywords: Vec<Text>,
+    /// `any` (the default) or `all`.
+    pub keyword_match_mode: Text,
+    /// A JavaScript pattern to find in the last user message, in any case.
+    pub regexp: Text,
+    /// When the document applies.
+    #[serde(deserialize_with = "or_default")]
+    pub time_range: TimeRange,
+    /// Lower comes first. Default 999.
+    pub priority: Option<f64>,
+    /// If positive, the most words that are sent.
+    pub max_tokens: Option<f64>,
+}
+
+/// A span of time, ends included. A missing end is open.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct TimeRange {
+    /// The start.
+    #[serde(deserialize_with = "bound")]
+    pub from: Option<Date>,
+    /// The end.
+    #[serde(deserialize_with = "bound")]
+    pub to: Option<Date>,
+}
+
+/// A form saves a date that was left out as `""`, which is missing and not unreadable.
+fn bound<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
+    let given = Option::<Json>::deserialize(deserializer)?.filter(|json| json.as_str() != "\"\"");
+    given.map(|json| json.parse()).transpose().map_err(de::Error::custom)
+}
+
+enum Condition {
+    Keywords,
+    Pattern,
+    Time,
+}
+
+impl LoadRules {
+    fn condition(&self) -> Option<Condition> {
+        match self.rule.as_str() {
+            "by-keywords" => Some(Condition::Keywords),
+            "by-regexp" => Some(Condition::Pattern),
+            "by-time-range" => Some(Condition::Time),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_conditional(&self) -> bool {
+        self.condition().is_some()
+    }
+
+    pub(super) fn priority(&self) -> f64 {
+        // Adding zero makes -0 equal to 0 in a total order.
+        self.priority.unwrap_or(DEFAULT_PRIORITY) + 0.0
+    }
+
+    pub(super) fn matches(&self, occasion: &Occasion<'_>) -> bool {
+        match self.condition() {
+            None => true,
+            Some(Condition::Keywords) => self.has_keywords(occasion.lower_case_query()),
+            Some(Condition::Pattern) => pattern::is_found(&self.regexp, occasion.haystack()),
+            Some(Condition::Time) => self.time_range.contains(occasion.now),
+        }
+    }
+
+    fn has_keywords(&self, query: &str) -> bool {
+        let keywords = self.keywords.iter().filter(|keyword| !keyword.is_empty());
+        let mut found = keywords.map(|keyword| query.contains(&keyword.to_lowercase())).peekable();
+        if self.keyword_match_mode == "all" {
+            found.peek().is_some() && found.all(|found| found)
+        } else {
+            found.any(|found| found)
+        }
+    }
+}
+
+impl TimeRange {
+    fn contains(&self, now: DateTime<Utc>) -> bool {
+        self.from.is_none_or(|from| from.instant().is_some_and(|from| from <= now))
+            && self.to.is_none_or(|to| to.instant().is_some_and(|to| now <= to))
+    }
+}
+
+/// What rules are judged against. The query is only read if a rule needs it.
+pub(super) struct Occasion<'a> {
+    messages: &'a [Message],
+    now: DateTime<Utc>,
+    lower_case_query: OnceCell<String>,
+    haystack: OnceCell<Haystack>,
+}
+
+impl<'a> Occasion<'a> {
+    pub(super) fn new(messages: &'a [Message], now: DateTime<Utc>) -> Self {
+        Self { messages, now, lower_case_query: OnceCell::new(), haystack: OnceCell::new() }
+    }
+
+    fn query(&self) -> Cow<'a, str> {
+        let last = self.messages.iter().rfind(|message| message.is_from_user());
+        last.map(|message| message.content.text()).unwrap_or_default()
+    }
+
+    fn lower_case_query(&self) -> &str {
+        self.lower_case_query.get_or_init(|| self.query().to_lowercase())
+    }
+
+    fn haystack(&self) -> &Haystack {
+        self.haystack.get_or_init(|| Haystack::new(&self.query()))
+    }
+}

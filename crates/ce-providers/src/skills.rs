@@ -1,0 +1,40 @@
+//! The skills that are loaded, and the list of those that can be.
+
+use ce_core::json::or_default;
+use ce_skills::Skill;
+use ce_slots::Block;
+use serde::Deserialize;
+
+use crate::markup::{Markup, unless_blank};
+
+/// The agent's skills.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct SkillsConfig {
+    /// Those that it may use, activated or not.
+    #[serde(deserialize_with = "or_default")]
+    pub enabled_skills: Vec<Skill>,
+}
+
+/// The content of each activated skill, then a list of the others, for `Slot::System`.
+pub fn block(config: &SkillsConfig) -> Option<Block> {
+    let skills = config.enabled_skills.iter();
+    let mut block = Block::new();
+    for skill in skills.clone().filter(|skill| skill.activated && !skill.content.is_empty()) {
+        block.gap().newline().instruction(&skill.content);
+    }
+    let mut listed = skills.filter(|skill| !skill.activated);
+    if listed.clone().next().is_some() {
+        block.gap().list(0, "available_skills", None, listed.clone(), |block, skill| {
+            let tag = block.indented(2, "skill").attr("name", &skill.name);
+            let tag = tag.optional("source", &skill.source).optional("location", &skill.location);
+            tag.inline(|block| block.description(&skill.description));
+        });
+        block.gap().line("Load a skill with activateSkill when needed.");
+        if listed.any(|skill| skill.source == "project" || skill.source == "device") {
+            block.line("Load a project or device skill with readFile on its location instead.");
+        }
+    }
+    unless_blank(block)
+}
