@@ -1,6 +1,7 @@
 //! The small parts of a JavaScript pattern: characters, escapes, classes and quantifiers.
 
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
 pub(super) const WORD: &str = "[0-9A-Za-z_]";
 pub(super) const DOT: &str = r"[^\n\r\x{2028}\x{2029}]";
@@ -9,13 +10,17 @@ pub(super) const NOTHING: &str = r"\x{10FFFF}";
 const SPACES: &str =
     r"\t-\r\x20\xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
 
-/// Surrogates are not characters in Rust, so ones from a private-use plane stand in for them.
+/// Units for which characters of a private-use plane stand in: the long s and the kelvin sign,
+/// which only Rust folds to ASCII letters, and the surrogates, which are not characters in Rust.
+const REPLACED: [RangeInclusive<u16>; 3] = [0x17F..=0x17F, 0x212A..=0x212A, 0xD800..=0xDFFF];
+const KEPT: [RangeInclusive<u16>; 4] =
+    [0..=0x17E, 0x180..=0x2129, 0x212B..=0xD7FF, 0xE000..=0xFFFF];
 const STAND_INS: u32 = 0xF_0000;
 
 /// The character for a UTF-16 unit, in both a pattern and a haystack.
 pub(in crate::documents) fn stand_in(unit: u16) -> char {
-    let unit = u32::from(unit);
-    char::from_u32(unit).or(char::from_u32(STAND_INS + unit)).unwrap_or_default()
+    let offset = if REPLACED.iter().any(|units| units.contains(&unit)) { STAND_INS } else { 0 };
+    char::from_u32(offset + u32::from(unit)).unwrap_or_default()
 }
 
 fn unit_of(c: char) -> u16 {
@@ -197,11 +202,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A range of units, in up to three pieces since the surrogates' stand-ins lie elsewhere.
+/// A range of units, in pieces, since the stand-ins lie elsewhere.
 fn push_range(out: &mut String, low: char, high: char) -> Option<()> {
     let (low, high) = (unit_of(low), unit_of(high));
-    for (start, end) in [(0, 0xD7FF), (0xD800, 0xDFFF), (0xE000, 0xFFFF)] {
-        let (start, end) = (low.max(start), high.min(end));
+    for piece in KEPT.iter().chain(&REPLACED) {
+        let (start, end) = (low.max(*piece.start()), high.min(*piece.end()));
         if start <= end {
             push_literal(out, stand_in(start));
             out.push('-');

@@ -120,7 +120,7 @@ impl Translator<'_> {
     }
 
     fn repeat(&mut self, quantifier: &str) -> Option<()> {
-        let start = self.atom.take()?;
+        let start = self.atom.take().filter(|_| !counts_down(quantifier))?;
         self.out.rereads |= self.open.iter().any(|group| group.atom.is_none());
         self.out.pattern.insert_str(start, "(?:");
         self.push(if self.engine == Engine::Backtracking { TOLL } else { "" });
@@ -196,4 +196,12 @@ impl Translator<'_> {
             self.push(&format!("{NOTHING}?"));
         }
     }
+}
+
+/// Whether it is like `{2,1}`, which the backtracking engine would accept.
+fn counts_down(quantifier: &str) -> bool {
+    let counts = quantifier.trim_matches(['{', '}', '?']).split_once(',');
+    counts.is_some_and(|(least, most)| {
+        matches!((least.parse::<u64>(), most.parse::<u64>()), (Ok(least), Ok(most)) if least > most)
+    })
 }

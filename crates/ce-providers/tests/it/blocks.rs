@@ -1,0 +1,153 @@
+//! What each block says, and when it says nothing.
+
+use ce_core::Kind;
+use serde_json::{Value, json};
+
+use crate::pipeline::{cached, everything, prompt, run, texts};
+
+#[test]
+fn every_injector_in_the_classic_layout() {
+    insta::assert_snapshot!(prompt(&everything("x&'y")));
+}
+
+#[test]
+fn the_cache_layout_sends_what_changes_in_the_tail() {
+    let messages = texts(&cached(everything("x")));
+    let (tail, prefix) = messages.split_last().unwrap();
+    let prefix = prefix.concat();
+    let moved = [
+        "<processing_warnings>",
+        "<agent_documents_index>",
+        "<current_agent_context>",
+        "<mentioned_agents>",
+        "<current_group_context>",
+        "<onboarding_context>",
+        "<active_topic_document>",
+        "<selected_skills>",
+        "<todos>",
+        "<next_actions>",
+        "Step limit",
+    ];
+    for text in moved {
+        assert!(tail.contains(text) && !prefix.contains(text), "{text}");
+    }
+    for text in ["<behavior>", "<plan>", "<agent_management_context>", "<user_selections "] {
+        assert!(prefix.contains(text) && !tail.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn nothing_to_say_changes_nothing() {
+    let requests = [
+        json!({}),
+        json!({"role": " \n", "eval": {"envPrompt": " "}, "model": ["m", " ", " "]}),
+        json!({"skills": {"enabledSkills": [{"activated": true}]}, "manifests": [{"api": []}]}),
+        json!({"memory": {"memories": {"persona": {"tagline": "off"}}}}),
+        json!({"memory": {"enabled": true, "memories": {"identities": [{"capturedAt": 0}]}}}),
+        json!({"group": {"agentMap": {}, "groupTitle": "T"}, "discord": {"thread": {"id": "1"}}}),
+        json!({"planning": {"enabled": true, "plan": {"goal": "G", "completed": true}}}),
+        json!({"planning": {"plan": {"goal": "G"}, "todos": {"items": [{"text": "off"}]}}}),
+        json!({"agentBuilder": {"config": {"provider": "p"}, "officialTools": [{"type": "new"}]}}),
+        json!({"management": {"availableAgentsHasMore": true, "availableProviders": [{}]}}),
+        json!({"onboarding": {"soulContent": "S"}}),
+        json!({"initial": {"activeTopicDocument": {"title": "T"}, "taskManager": {}}}),
+    ];
+    for request in requests {
+        assert_eq!(texts(&request), ["ASK"], "{request}");
+    }
+}
+
+#[test]
+fn details() {
+    let page = json!({"markdown": "😀\nb\n", "xml": "OLD", "metadata": {"title": "T"}});
+    let step = json!({"stepPageEditor": {"xml": "NEW"}});
+    let document = json!({"documentId": "d"});
+    let long = |unit: &str, times| Value::from(unit.repeat(times));
+    let cases = [
+        (json!({"model": ["m", "m", ""]}), "Current model: m\n", "("),
+        (json!({"model": ["m", "", "2025"]}), "\nModel knowledge cutoff: 2025\n", "Current"),
+        (json!({"bot": {"platformName": "P"}}), "</message_delivery>\n</bot", "<formatting>"),
+        (json!({"skills": {"enabledSkills": [{"source": "user"}]}}), "activateSkill", "readFile"),
+        (json!({"group": {"members": []}}), "<group_participants>", "<member"),
+        (json!({"group": {"members": [{}]}}), r#"<member name="" id="" />"#, "you="),
+        (json!({"knowledge": {"fileContents": [{}]}}), "no knowledge base", "searchKnowledge"),
+        (json!({"knowledge": {"knowledgeBases": [{}]}}), "searchKnowledgeBase", "file"),
+        (json!({"management": {"currentAgent": {"id": "a"}}}), "updateAgent", "searchAgent"),
+        (json!({"page": page}), r#"<markdown chars="5" lines="3">"#, "NEW"),
+        (json!({"page": page, "step": step}), "OLD", "NEW"),
+        (json!({"initial": {"pageEditor": page}, "step": step}), "NEW", "OLD"),
+        (json!({"initial": {"pageEditor": page}, "step": {"stepPageEditor": {}}}), "OLD", "NEW"),
+        (json!({"initial": {"activeTopicDocument": document}}), " />\n\n<guidance>", "<current_"),
+        (json!({"initial": {"activeTopicDocument": document}, "page": {}}), "_page>", "<guidance>"),
+        (json!({"groupBuilder": {"config": {"systemPrompt": long("a", 500)}}}), "a</", "..."),
+        (json!({"groupBuilder": {"config": {"systemPrompt": long("a", 501)}}}), "a...</", "500"),
+        (json!({"agentBuilder": {"config": {"systemRole": long("😀", 5001)}}}), "\"10002\"", "�"),
+    ];
+    for (request, present, absent) in cases {
+        let prompt = prompt(&request);
+        assert!(prompt.contains(present) && !prompt.contains(absent), "{request}\n{prompt}");
+    }
+}
+
+#[test]
+fn the_date_is_that_of_the_zone() {
+    let evening = json!("2026-09-14T22:30:00Z");
+    let cases = [
+        (&evening, "", "2026-09-14 (UTC)", 0),
+        (&evening, "Asia/Tokyo", "2026-09-15 (Asia/Tokyo)", 0),
+        (&evening, "asia/tokyo", "2026-09-15 (asia/tokyo)", 0),
+        (&evening, "Etc/Unknown", "2026-09-14 (UTC)", 1),
+        (&json!(8_210_266_876_799_000_i64), "Asia/Tokyo", "+262142-12-31 (Asia/Tokyo)", 0),
+    ];
+    for (now, timezone, date, repairs) in cases {
+        let run = run(&json!({"now": now, "timezone": timezone}));
+        assert_eq!(run.messages[0].content.text(), format!("Current date: {date}"));
+        assert_eq!(run.metadata.repairs.len(), repairs);
+    }
+    assert!(ce_providers::date::is_given_by(&["a".into(), "lobe-user-memory".into()]));
+    assert!(!ce_providers::date::is_given_by(&["a".into()]));
+}
+
+#[test]
+fn only_the_cache_layout_sorts_tools() {
+    let tool = |id| json!({"identifier": id, "meta": {"title": "Same"}, "systemRole": id});
+    let [forward, backward] =
+        [["a", "b"], ["b", "a"]].map(|ids| json!({"manifests": ids.map(tool)}));
+    assert_ne!(texts(&forward), texts(&backward));
+    assert_eq!(texts(&cached(backward)), texts(&forward));
+}
+
+#[test]
+fn variables_are_left_open_in_instructions_only() {
+    let run = run(&everything("{{x}}"));
+    let passages = run.messages.iter().flat_map(|message| message.content.passages());
+    let mut holders: Vec<_> = passages
+        .flat_map(ce_core::Passage::segments)
+        .filter(|segment| segment.kind == Kind::Instruction)
+        .filter_map(|segment| segment.holders.as_ref()?.last().copied())
+        .collect();
+    holders.sort_unstable();
+    holders.dedup();
+    assert_eq!(
+        holders,
+        ["agent_document", "group_description", "skill", "tool", "tool.instructions"]
+    );
+}
+
+#[test]
+fn an_item_tagged_in_an_earlier_message_is_not_sent_again() {
+    let user = |category, id| {
+        let tag = json!({"type": "action-tag", "actionCategory": category, "actionType": id});
+        let root = json!({"children": [null, {"type": 1, "children": [tag]}]});
+        json!({"role": "user", "content": "ASK", "editorData": {"root": root}})
+    };
+    let items = ["a", "b", "c"].map(|id| json!({"identifier": id}));
+    let messages = [user("skill", "a"), user("tool", "b"), user("skill", "c")];
+    let prompt =
+        prompt(&json!({"messages": messages, "selectedSkills": items, "selectedTools": items}));
+    let sent = |element| {
+        ["a", "b", "c"].map(|id| prompt.contains(&format!("<{element} identifier=\"{id}\"")))
+    };
+    assert_eq!(sent("skill"), [false, true, true]);
+    assert_eq!(sent("tool"), [true, false, true]);
+}
