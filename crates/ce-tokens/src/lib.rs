@@ -50,5 +50,6 @@ pub use exact::huggingface::{HuggingFace, TokenizerError};
 #[cfg(feature = "tiktoken")]
 pub use exact::tiktoken::{Encoding, UnknownEncoding};
 pub use memo::Memo;
+pub use rounding::scale_up;
 pub use sources::BySource;
 pub use threshold::{CompressionCheck, Threshold};

@@ -1,7 +1,7 @@
 //! Whole numbers of tokens from fractions, as decimal arithmetic would give them.
 
 /// `tokens` times `factor`, rounded up.
-pub(crate) fn scale_up(tokens: usize, factor: f64) -> usize {
+pub fn scale_up(tokens: usize, factor: f64) -> usize {
     whole(product(tokens, factor).ceil())
 }
 

@@ -72,6 +72,9 @@ impl ReadError {
 
 /// Bytes as text: UTF-8, or what a byte-order mark says.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
+    if bytes.len() > MAX_BYTES {
+        return Err(ReadError::too_large());
+    }
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),
         (_, encoding, true) => {
@@ -82,9 +85,6 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
 
 /// Reads a `T` from the bytes of a file.
 pub fn from_slice<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ReadError> {
-    if bytes.len() > MAX_BYTES {
-        return Err(ReadError::too_large());
-    }
     from_str(decode(bytes)?)
 }
 

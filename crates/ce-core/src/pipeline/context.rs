@@ -1,5 +1,8 @@
 //! What processors work on.
 
+use std::time::SystemTime;
+
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
 use super::{Metadata, Repair};
@@ -30,6 +33,8 @@ pub struct Context<'a> {
     pub metadata: Metadata,
     /// Where blocks of context go.
     pub layout: Layout,
+    /// The time that steps go by, so that none reads a clock.
+    pub now: DateTime<Utc>,
     /// What the target adds to the prompt, for a budget.
     pub costs: Option<&'a dyn TargetCosts>,
     pub(super) step: &'static str,
@@ -51,6 +56,7 @@ impl<'a> Context<'a> {
             tools: Vec::new(),
             metadata: Metadata::default(),
             layout: Layout::Classic,
+            now: SystemTime::now().into(),
             costs: None,
             step: STORED,
             abort_reason: None,

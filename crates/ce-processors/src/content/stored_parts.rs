@@ -44,6 +44,7 @@ pub(super) fn flatten_reasoning(reasoning: &mut Reasoning) -> bool {
     let Some(parts) = is_marked.then(|| parse(reasoning.text())).flatten() else { return false };
     let line = |part: &StoredPart| match part.kind {
         Kind::Text => part.value.to_string(),
+        Kind::Image if part.value.starts_with("data:") => "[Image]".to_owned(),
         Kind::Image => format!("[Image: {}]", part.value),
     };
     reasoning.content = Some(parts.iter().map(line).collect::<Vec<_>>().join("\n").into());

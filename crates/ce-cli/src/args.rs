@@ -1,0 +1,144 @@
+//! The command line's grammar and help.
+
+use std::path::PathBuf;
+
+use ce_messages::{Layout, Target};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = r#"Examples:
+  echo '[{"role":"user","content":"Hi"}]' | ce build
+  ce build chat.json --to anthropic --model claude-sonnet-4-5
+  ce build chat.json --layout cache --context-window 32000
+  ce reply --from anthropic --request chat.json reply.json
+  ce explain chat.json --diff previous.json
+  ce tokens chat.json --tokenizer o200k_base
+
+Exit status: 0 done, 1 the input cannot be used, 2 wrong usage."#;
+
+/// Turns a stored conversation into the messages and tools that a model API takes
+#[derive(Parser)]
+#[command(name = "ce", version, after_help = EXAMPLES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Build a prompt, or a model API's request body
+    Build(BuildArgs),
+    /// Read a model API's reply into messages to store and calls to run
+    Reply(ReplyArgs),
+    /// Count a request's tokens by source
+    Tokens(TokensArgs),
+    /// Show what is in a prompt, who put it there, and why the cache missed
+    Explain(ExplainArgs),
+    /// Print the request's JSON Schema
+    Schema,
+}
+
+/// Changes to the request, so that trying something needs no edit.
+#[derive(Args)]
+#[command(next_help_heading = "Request options")]
+pub(crate) struct RequestArgs {
+    /// Use this model
+    #[arg(long)]
+    pub(crate) model: Option<String>,
+    /// Use this layout; cache keeps the prompt's prefix stable
+    #[arg(long, value_parser = layout())]
+    pub(crate) layout: Option<Layout>,
+    /// Fit the prompt to a window of this many tokens
+    #[arg(long, value_name = "TOKENS")]
+    pub(crate) context_window: Option<usize>,
+    #[arg(long, value_name = "NAME|FILE")]
+    #[arg(help = "Count with estimate, o200k_base, cl100k_base or a Hugging Face tokenizer.json")]
+    pub(crate) tokenizer: Option<PathBuf>,
+    /// Offer the skills in DIR/NAME/SKILL.md
+    #[arg(long, value_name = "DIR")]
+    pub(crate) skills: Option<PathBuf>,
+    /// Fetch images on 127.0.0.1 and send them inline; only for conversations that you trust
+    #[arg(long)]
+    pub(crate) inline_local_images: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct BuildArgs {
+    /// The request, or - for standard input
+    #[arg(default_value = "-")]
+    pub(crate) file: PathBuf,
+    /// Print this API's request body
+    #[arg(long, value_name = "TARGET", value_parser = target())]
+    pub(crate) to: Option<Target>,
+    /// Print {body, metadata, stats} in place of the body alone
+    #[arg(long, requires = "to")]
+    pub(crate) report: bool,
+    /// Read one request a line, and answer each before waiting for the next
+    #[arg(long)]
+    pub(crate) jsonl: bool,
+    #[command(flatten)]
+    pub(crate) request_args: RequestArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ReplyArgs {
+    /// The API's reply, or - for standard input
+    #[arg(default_value = "-")]
+    pub(crate) file: PathBuf,
+    /// The API that replied
+    #[arg(long, value_name = "TARGET", value_parser = target())]
+    pub(crate) from: Target,
+    /// The request that ce build was given; repeat its request options too
+    #[arg(long, value_name = "FILE")]
+    pub(crate) request: PathBuf,
+    #[command(flatten)]
+    pub(crate) request_args: RequestArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct TokensArgs {
+    /// The request, or - for standard input
+    #[arg(default_value = "-")]
+    pub(crate) file: PathBuf,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) request_args: RequestArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ExplainArgs {
+    /// The request, or - for standard input
+    #[arg(default_value = "-")]
+    pub(crate) file: PathBuf,
+    /// Show where the prefix shared with this earlier request ends
+    #[arg(long, value_name = "PREVIOUS")]
+    pub(crate) diff: Option<PathBuf>,
+    /// Go by this API's costs and repairs
+    #[arg(long, value_name = "TARGET", value_parser = target())]
+    pub(crate) to: Option<Target>,
+    /// Print one self-contained web page
+    #[arg(long, conflicts_with = "json")]
+    pub(crate) html: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) request_args: RequestArgs,
+}
+
+fn target() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(|name| name.parse::<Target>())
+}
+
+fn layout() -> impl TypedValueParser<Value = Layout> {
+    PossibleValuesParser::new(["classic", "cache"])
+        .map(|name| if name == "cache" { Layout::Cache } else { Layout::Classic })
+}
+
+/// Ends the program as clap does for a mistake that it cannot see.
+pub(crate) fn usage_error(message: &str) -> ! {
+    Cli::command().error(ErrorKind::ArgumentConflict, message).exit()
+}

@@ -1,0 +1,84 @@
+//! `ce explain`.
+
+mod html;
+mod terminal;
+
+use anyhow::Result;
+use ce_messages::explain::{Diff, Explanation, Segment};
+
+use crate::args::{self, ExplainArgs};
+use crate::setup::{Setup, plain};
+use crate::table::share;
+use crate::{input, output};
+
+pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
+    if input::is_stdin(&args.file) && args.diff.as_deref().is_some_and(input::is_stdin) {
+        args::usage_error("the two requests cannot both come from standard input");
+    }
+    let setup = Setup::new(&args.request_args)?;
+    let request = setup.read(&args.file)?;
+    let explanation = match &args.diff {
+        Some(previous) => setup.engine.explain_change(&setup.read(previous)?, &request, args.to),
+        None => setup.engine.explain(&request, args.to),
+    }
+    .map_err(plain)?;
+    if args.json {
+        output::print_json(&explanation)
+    } else if args.html {
+        output::print(html::Page(&explanation).to_string())
+    } else {
+        output::print_styled(&terminal::report(&explanation).0)
+    }
+}
+
+fn headline(explanation: &Explanation) -> String {
+    let messages =
+        explanation.segments.last().and_then(|last| last.message).map_or(0, |last| last + 1);
+    let total = explanation.total_tokens;
+    let of_limit =
+        explanation.limit.map(|limit| format!(", {} of the limit of {limit}", share(total, limit)));
+    format!(
+        "{total} tokens in {messages} message{}{}",
+        if messages == 1 { "" } else { "s" },
+        of_limit.unwrap_or_default()
+    )
+}
+
+/// Which message a segment is in.
+fn location(segment: &Segment) -> String {
+    match segment.message.zip(segment.role) {
+        Some((index, role)) => format!("{index} {}", role.as_str()),
+        None => "tools".to_owned(),
+    }
+}
+
+/// The figures of a comparison, and where its prefix ends.
+fn describe(diff: &Diff, segments: &[Segment]) -> [String; 2] {
+    let Diff { shared_tokens: shared, total_tokens: total, rebilled_tokens: again, .. } = *diff;
+    let figures = format!(
+        "{shared} of {total} tokens ({}) are shared. {} are billed in full, {again} of them sent before.",
+        share(shared, total),
+        total - shared
+    );
+    let ending = match (diff.origin, segments.get(diff.segment)) {
+        (None, _) => "The two prompts are the same.".to_owned(),
+        (Some(origin), None) => format!("The earlier prompt went on with {origin}."),
+        (Some(origin), Some(segment)) => {
+            let place = segment
+                .message
+                .map_or("the tools".to_owned(), |_| format!("message {}", location(segment)));
+            let id =
+                segment.message_id.non_empty().map(|id| format!(" ({})", output::harmless(id)));
+            format!("The prefix ends in {place}{}, because of {origin}.", id.unwrap_or_default())
+        }
+    };
+    [figures, ending]
+}
+
+/// The start of a text, on one line.
+fn preview(text: &str, chars: usize) -> String {
+    let mut flat =
+        text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let start: String = flat.by_ref().take(chars).collect();
+    output::harmless(&start) + if flat.next().is_some() { "…" } else { "" }
+}

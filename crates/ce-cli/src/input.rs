@@ -1,0 +1,39 @@
+//! Files and standard input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use ce_messages::json::{self, MAX_BYTES, ReadError};
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The name that an error gives the input.
+pub(crate) fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// The input, and its size if that is known.
+pub(crate) fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
+    if is_stdin(path) {
+        return Ok((Box::new(io::stdin().lock()), 0));
+    }
+    let file = File::open(path).with_context(|| name(path))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    Ok((Box::new(file), size))
+}
+
+/// The whole input as text. No more than the limit is ever read.
+pub(crate) fn read(path: &Path) -> Result<String> {
+    let (reader, size) = open(path)?;
+    let read = || -> Result<String> {
+        let size = usize::try_from(size).ok().filter(|&size| size <= MAX_BYTES);
+        let mut bytes = Vec::with_capacity(size.ok_or_else(ReadError::too_large)?);
+        reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(json::decode(&bytes)?.into_owned())
+    };
+    read().with_context(|| name(path))
+}

@@ -1,0 +1,63 @@
+//! Standard output and standard error.
+
+use std::fmt::{self, Write as _};
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+
+/// The reader of our output has gone, which is no error of ours.
+#[derive(Debug)]
+pub(crate) struct Closed;
+
+impl fmt::Display for Closed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("standard output was closed")
+    }
+}
+
+impl std::error::Error for Closed {}
+
+fn write_to(mut stream: impl Write, bytes: &[u8]) -> Result<()> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Closed.into()),
+        written => written.context("standard output"),
+    }
+}
+
+pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_to(io::stdout().lock(), bytes.as_ref())
+}
+
+/// Prints text with its colours on a terminal that wants them, and without them anywhere else.
+pub(crate) fn print_styled(text: &str) -> Result<()> {
+    write_to(anstream::stdout().lock(), text.as_bytes())
+}
+
+pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string(value)? + "\n")
+}
+
+/// Writes a message to standard error.
+pub(crate) fn say(message: &str) {
+    // There is nowhere left to report a failure of standard error.
+    let _ = writeln!(io::stderr(), "ce: {}", harmless(message));
+}
+
+/// Whether a terminal or a browser would act on the character rather than show it.
+pub(crate) fn is_control(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Users' text on one line, with control characters spelt out.
+pub(crate) fn harmless(text: &str) -> String {
+    text.chars().fold(String::with_capacity(text.len()), |mut shown, c| {
+        if is_control(c) {
+            // Writing to a string cannot fail.
+            let _ = write!(shown, "{}", c.escape_default());
+        } else {
+            shown.push(c);
+        }
+        shown
+    })
+}

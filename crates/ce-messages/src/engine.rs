@@ -1,0 +1,139 @@
+//! The door to everything: building, rendering and reading replies.
+
+use std::sync::Arc;
+
+use ce_core::{Context, Pipeline, PipelineError, Prompt, Run};
+use ce_tokens::Counter;
+use ce_wire::{Asked, RenderError, Reply, ReplyError, Target};
+
+use crate::budget::{self, Counters};
+use crate::{Built, Rendered, Request, pipeline};
+
+/// Why a request could not be built, or a reply read.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A step failed, such as the budget.
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
+    /// The target cannot take the prompt, however it is rewritten.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// The reply is an error, or not one of the target's.
+    #[error(transparent)]
+    Reply(#[from] ReplyError),
+    /// There is no counter for the request's model or `budget.tokenizer`.
+    #[error("{0}")]
+    Tokenizer(String),
+}
+
+/// The default pipeline, open to change. Make one and share it: it remembers token counts.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) pipeline: Pipeline<Request>,
+    pub(crate) counters: Arc<Counters>,
+}
+
+impl Engine {
+    /// An engine with the default pipeline. Nothing is loaded until it is needed.
+    pub fn new() -> Self {
+        let counters = Arc::new(Counters::default());
+        Self { pipeline: pipeline::default(Arc::clone(&counters)), counters }
+    }
+
+    /// Counts budgets and explanations with `counter`, whatever the model.
+    pub fn with_counter(mut self, counter: impl Counter + 'static) -> Self {
+        self.counters = Arc::new(Counters::always(counter));
+        // If the caller removed the budget step, it stays removed.
+        let _ = self.pipeline.replace(budget::STEP, budget::step(Arc::clone(&self.counters)));
+        self
+    }
+
+    /// The steps.
+    pub fn pipeline(&self) -> &Pipeline<Request> {
+        &self.pipeline
+    }
+
+    /// The steps, to insert, replace and remove by name.
+    pub fn pipeline_mut(&mut self) -> &mut Pipeline<Request> {
+        &mut self.pipeline
+    }
+
+    /// Builds the prompt. A budget goes by `openai-chat`'s costs.
+    pub fn build(&self, request: &Request) -> Result<Built, Error> {
+        self.build_for(request, Target::OpenAiChat)
+    }
+
+    /// Builds the prompt, with a budget going by what `target` sends.
+    pub fn build_for(&self, request: &Request, target: Target) -> Result<Built, Error> {
+        let Run { messages, tools, mut metadata, abort_reason, stats } =
+            run(&self.pipeline, request, target)?;
+        let mut prompt = Prompt::new(messages, tools);
+        prompt.forbid_calls = request.force_finish && !prompt.tools.is_empty();
+        if prompt.forbid_calls {
+            metadata.set("toolChoice", serde_json::Value::from("none"));
+        }
+        Ok(Built { prompt, metadata, abort_reason, stats })
+    }
+
+    /// Builds the request body for `target`.
+    pub fn render(&self, request: &Request, target: Target) -> Result<Rendered, Error> {
+        let mut body = Vec::new();
+        let Built { metadata, stats, .. } = self.render_into(request, target, &mut body)?;
+        Ok(Rendered { body, metadata, stats })
+    }
+
+    /// Like [`render`](Self::render), appending the body to a buffer that the caller reuses. On
+    /// failure the buffer is as it was.
+    pub fn render_into(
+        &self,
+        request: &Request,
+        target: Target,
+        out: &mut Vec<u8>,
+    ) -> Result<Built, Error> {
+        let mut built = self.build_for(request, target)?;
+        let repairs = target.render(&built.prompt, &request.settings(), out)?;
+        built.metadata.repairs.extend(repairs);
+        Ok(built)
+    }
+
+    /// Reads `target`'s reply to the body that was rendered from `request`.
+    ///
+    /// It builds the prompt again to learn what was offered, so set `now` if the date could have
+    /// changed in between.
+    pub fn read_reply(
+        &self,
+        request: &Request,
+        target: Target,
+        body: &[u8],
+    ) -> Result<Reply, Error> {
+        let built = self.build_for(request, target)?;
+        let (settings, manifests) = (&request.settings(), &request.tools_config.manifests);
+        Ok(target.read_reply(body, &Asked { prompt: &built.prompt, settings, manifests })?)
+    }
+}
+
+pub(crate) fn run(
+    pipeline: &Pipeline<Request>,
+    request: &Request,
+    target: Target,
+) -> Result<Run, PipelineError> {
+    let costs = request.budget.is_some().then(|| target.costs(&request.settings()));
+    let mut context = Context::new(&request.messages);
+    context.layout = request.layout.unwrap_or_default();
+    context.now = request.now.and_then(ce_core::Date::instant).unwrap_or(context.now);
+    context.costs = costs.as_ref().map(|costs| costs as _);
+    context.metadata.repairs.clone_from(&request.repairs);
+    pipeline.run_in(context, request)
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Engine").field(&self.pipeline).finish()
+    }
+}

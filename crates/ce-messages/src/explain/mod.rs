@@ -1,0 +1,139 @@
+//! What is in a prompt, who put it there, and why the cache missed.
+
+mod diff;
+mod segments;
+
+use std::time::Duration;
+
+use ce_core::{Layout, Repair, Role, Text};
+use ce_wire::Target;
+use serde::Serialize;
+
+use crate::{Engine, Error, Request};
+pub use diff::Diff;
+
+/// The origin of tool definitions.
+pub const TOOLS: &str = "tools";
+
+/// A prompt, segment by segment.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    /// All that is sent, in the order that a provider reads it: tools, then messages.
+    pub segments: Vec<Segment>,
+    /// What was removed, renamed or made up.
+    pub repairs: Vec<Repair>,
+    /// The sum of the segments. A target adds a few tokens of framing to each message.
+    pub total_tokens: usize,
+    /// The budget's limit, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
+    /// The comparison with an earlier prompt, from [`Engine::explain_change`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Diff>,
+    /// The time of each step.
+    #[serde(skip)]
+    pub durations: Vec<(&'static str, Duration)>,
+    #[serde(skip)]
+    layout: Layout,
+}
+
+/// A piece of a prompt with one origin.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Segment {
+    /// The index of its message in the prompt. Absent for a tool definition.
+    pub message: Option<usize>,
+    /// That message's role.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    /// That message's stored id. May be empty.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub message_id: Text,
+    /// The step that put it there, or `history`, `wrapper` or `tools`.
+    pub origin: &'static str,
+    /// What it is.
+    pub kind: Kind,
+    /// Its size.
+    pub tokens: usize,
+    /// Whether it can change from one call to the next.
+    pub volatile: bool,
+    /// The text that is sent, or for media a description.
+    pub text: Text,
+    /// What a comparison goes by, where that is more than `text`.
+    #[serde(skip)]
+    identity: Text,
+}
+
+/// What a segment is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A tool definition.
+    Tool,
+    /// A message's text.
+    Text,
+    /// A tool call.
+    Call,
+    /// Reasoning, which costs nothing where the target does not take it back.
+    Reasoning,
+    /// An image, a video, audio or a file.
+    Media,
+}
+
+impl Kind {
+    /// The kind as it is printed.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Tool => "tool",
+            Self::Text => "text",
+            Self::Call => "call",
+            Self::Reasoning => "reasoning",
+            Self::Media => "media",
+        }
+    }
+}
+
+impl Explanation {
+    /// The tokens of each origin, largest first.
+    pub fn by_origin(&self) -> Vec<(&'static str, usize)> {
+        let mut totals = indexmap::IndexMap::new();
+        for segment in &self.segments {
+            *totals.entry(segment.origin).or_insert(0) += segment.tokens;
+        }
+        totals.sorted_by(|_, a, _, b| b.cmp(a)).collect()
+    }
+}
+
+impl Engine {
+    /// Builds `request` and explains the prompt. With a target, its costs and repairs apply.
+    pub fn explain(&self, request: &Request, target: Option<Target>) -> Result<Explanation, Error> {
+        let built = match target {
+            Some(target) => self.render_into(request, target, &mut Vec::new())?,
+            None => self.build(request)?,
+        };
+        let costs = target.unwrap_or(Target::OpenAiChat).costs(&request.settings());
+        let segments = segments::split(&built.prompt, &self.counters.choose(request)?, &costs);
+        Ok(Explanation {
+            total_tokens: segments.iter().map(|segment| segment.tokens).sum(),
+            segments,
+            limit: built.metadata.count("budget.limit"),
+            repairs: built.metadata.repairs,
+            diff: None,
+            durations: built.stats.durations,
+            layout: request.layout.unwrap_or_default(),
+        })
+    }
+
+    /// Like [`explain`](Self::explain), with where the prefix shared with `previous` ends and why.
+    pub fn explain_change(
+        &self,
+        previous: &Request,
+        request: &Request,
+        target: Option<Target>,
+    ) -> Result<Explanation, Error> {
+        let (before, mut after) = (self.explain(previous, target)?, self.explain(request, target)?);
+        after.diff = Some(diff::compare(&before, &after, &self.counters.choose(request)?));
+        Ok(after)
+    }
+}

@@ -1,0 +1,71 @@
+//! Which tools a request offers.
+
+use ce_core::json::or_default;
+use ce_core::{Context, Layout, Text};
+use ce_tools::Manifest;
+use foldhash::fast::RandomState;
+use foldhash::{HashSet, HashSetExt};
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use crate::Request;
+
+/// The manifests that an agent has, and which of them are on.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct ToolsConfig {
+    /// The identifiers of the enabled manifests. Absent: all of them.
+    pub tools: Option<Vec<Text>>,
+    /// The manifests to choose from.
+    #[serde(deserialize_with = "or_default")]
+    pub manifests: Vec<Manifest>,
+    /// Tools that are off, and whose past calls are removed.
+    #[serde(deserialize_with = "or_default")]
+    pub disabled_tool_identifiers: Vec<Text>,
+}
+
+impl ToolsConfig {
+    /// The enabled manifests, in the order of `tools`. Of two with one identifier, the later counts.
+    pub fn enabled(&self) -> Vec<&Manifest> {
+        let by_id = self.manifests.iter().map(|manifest| (manifest.identifier.as_str(), manifest));
+        let mut by_id: IndexMap<_, _, RandomState> = by_id.collect();
+        let disabled: HashSet<&str> =
+            self.disabled_tool_identifiers.iter().map(Text::as_str).collect();
+        by_id.retain(|id, _| !disabled.contains(id));
+        match &self.tools {
+            Some(ids) => ids.iter().filter_map(|id| by_id.swap_remove(id.as_str())).collect(),
+            None => by_id.into_values().collect(),
+        }
+    }
+}
+
+/// Fills the context's tools: the manifests', then the request's own.
+pub(crate) fn offer_tools(context: &mut Context<'_>, request: &Request) {
+    // The cache layout keeps its tools to the end, since they open the cached prefix.
+    let withdrawn = request.force_finish && context.layout == Layout::Classic;
+    let has_none = request.tools.is_empty() && request.tools_config.manifests.is_empty();
+    if has_none || withdrawn || !request.capabilities.calls_functions() {
+        return context.idle();
+    }
+    let manifests = request.tools_config.enabled();
+    let count =
+        manifests.iter().map(|manifest| manifest.api.len()).sum::<usize>() + request.tools.len();
+    let mut names = HashSet::with_capacity(count);
+    context.tools.reserve(count);
+    let own = request.tools.iter().cloned().map(ce_tools::normalize);
+    for tool in manifests.into_iter().flat_map(Manifest::tools).chain(own) {
+        if names.insert(tool.name.clone()) {
+            context.tools.push(tool);
+        } else {
+            context.repair(
+                "repeated_tool",
+                &Text::EMPTY,
+                format!("kept the first tool named {}", tool.name),
+            );
+        }
+    }
+    if context.layout == Layout::Cache {
+        context.tools.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    }
+}

@@ -1,0 +1,243 @@
+//! The request: a conversation and all that configures its prompt.
+
+use ce_core::json::{self, ReadError, or_default};
+use ce_core::{Date, Json, Layout, Message, Repair, Role, Text, Tool};
+use ce_processors::{Budget, Capabilities, FileContext, Variables};
+use ce_providers::agent_builder::AgentBuilderContext;
+use ce_providers::bot::BotPlatformContext;
+use ce_providers::discord::DiscordContext;
+use ce_providers::documents::Document;
+use ce_providers::group::AgentGroup;
+use ce_providers::group_builder::GroupAgentBuilderContext;
+use ce_providers::knowledge::Knowledge;
+use ce_providers::management::AgentManagementContext;
+use ce_providers::memory::UserMemory;
+use ce_providers::onboarding::OnboardingContext;
+use ce_providers::page::{InitialContext, Page, StepContext};
+use ce_providers::plan::PlanTodo;
+use ce_providers::selected::Selected;
+use ce_providers::skills::SkillsConfig;
+use ce_providers::system::EvalContext;
+use ce_providers::tools::ToolDiscoveryConfig;
+use ce_providers::topics::TopicReference;
+use ce_wire::{CacheTtl, CommonSettings, Settings};
+use serde::Deserialize;
+
+use crate::ToolsConfig;
+
+/// A conversation and all that configures its prompt. LobeHub's stored form loads unchanged, and so
+/// does an OpenAI chat request. Unknown fields are ignored, and `null` reads as absent.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", expecting = "a request object or an array of messages")]
+pub struct Request {
+    /// The conversation, oldest first.
+    pub messages: Vec<Message>,
+    /// The model's id.
+    #[serde(default)]
+    pub model: Text,
+    /// The provider's id, which is never printed.
+    #[serde(default)]
+    pub provider: Text,
+    /// The model's name, for the model-info lines.
+    #[serde(default)]
+    pub model_display_name: Text,
+    /// The model's knowledge cutoff, for the same.
+    #[serde(default)]
+    pub model_knowledge_cutoff: Text,
+    /// What the model can take.
+    #[serde(default, deserialize_with = "or_default")]
+    pub capabilities: Capabilities,
+    /// Values for `{{name}}` placeholders.
+    #[serde(default)]
+    pub variables: Variables,
+    /// Identifiers of more tools whose results may hold placeholders.
+    #[serde(default, deserialize_with = "or_default")]
+    pub variable_tools: Vec<Text>,
+    /// The time for the date line and for document rules. Default the system clock.
+    pub now: Option<Date>,
+    /// Whether the date line is sent. Default true.
+    pub enable_system_date: Option<bool>,
+    /// The date's IANA time zone. Default `UTC`.
+    #[serde(default)]
+    pub timezone: Text,
+    /// The agent's persona.
+    #[serde(default)]
+    pub system_role: Text,
+    /// A template for user turns, with `{{text}}` for the turn.
+    #[serde(default)]
+    pub input_template: Text,
+    /// False turns off skills, agent documents and agent management. Default true.
+    pub enable_agent_mode: Option<bool>,
+    /// Whether `historyCount` applies.
+    #[serde(default, deserialize_with = "or_default")]
+    pub enable_history_count: bool,
+    /// How many groups of messages to keep. At 0 or less, only the current turn.
+    pub history_count: Option<i64>,
+    /// A summary of earlier history.
+    #[serde(default)]
+    pub history_summary: Text,
+    /// Whether the step limit is reached, so that the model must answer without tools.
+    #[serde(default, deserialize_with = "or_default")]
+    pub force_finish: bool,
+    /// Whether and how attachments are described. Default on, with URLs.
+    #[serde(default, deserialize_with = "or_default")]
+    pub file_context: FileContext,
+    /// Whether the user's reactions are passed on.
+    #[serde(default, deserialize_with = "or_default")]
+    pub reaction_feedback: ReactionFeedback,
+    /// Where blocks go. Default `classic`.
+    pub layout: Option<Layout>,
+    /// How long a target that offers the choice keeps its cache: `5m` or `1h`.
+    #[serde(default)]
+    pub cache_ttl: CacheTtl,
+    /// How large the prompt may be.
+    pub budget: Option<Budget>,
+    /// The manifests, and which are on.
+    #[serde(default, deserialize_with = "or_default")]
+    pub tools_config: ToolsConfig,
+    /// More tools, under their own names, in OpenAI's or MCP's form.
+    #[serde(default, deserialize_with = "or_default")]
+    pub tools: Vec<Tool>,
+    /// Installed tools that are not on yet.
+    pub tool_discovery_config: Option<ToolDiscoveryConfig>,
+    /// The agent's skills.
+    #[serde(default, deserialize_with = "or_default")]
+    pub skills_config: SkillsConfig,
+    /// Skills that the user picked for this turn.
+    #[serde(default, deserialize_with = "or_default")]
+    pub selected_skills: Vec<Selected>,
+    /// Tools that the user picked for this turn.
+    #[serde(default, deserialize_with = "or_default")]
+    pub selected_tools: Vec<Selected>,
+    /// Files and knowledge bases.
+    pub knowledge: Option<Knowledge>,
+    /// The agent's documents.
+    #[serde(default, deserialize_with = "or_default")]
+    pub agent_documents: Vec<Document>,
+    /// What is remembered of the user.
+    pub user_memory: Option<UserMemory>,
+    /// The group that the agent is in.
+    pub agent_group: Option<AgentGroup>,
+    /// The plan and the todo list.
+    pub plan_todo: Option<PlanTodo>,
+    /// Other conversations that this one refers to.
+    #[serde(default, deserialize_with = "or_default")]
+    pub topic_references: Vec<TopicReference>,
+    /// The page, document or task manager that was open when the run began.
+    pub initial_context: Option<InitialContext>,
+    /// The page as it is at this step.
+    pub step_context: Option<StepContext>,
+    /// The open page. It takes precedence over the last two.
+    pub page_content_context: Option<Page>,
+    /// The agent being edited.
+    pub agent_builder_context: Option<AgentBuilderContext>,
+    /// The group being edited.
+    pub group_agent_builder_context: Option<GroupAgentBuilderContext>,
+    /// The models, plugins and agents to manage.
+    pub agent_management_context: Option<AgentManagementContext>,
+    /// The chat platform that the agent speaks on.
+    pub bot_platform_context: Option<BotPlatformContext>,
+    /// The Discord server and channel.
+    pub discord_context: Option<DiscordContext>,
+    /// An evaluation's own instructions.
+    pub eval_context: Option<EvalContext>,
+    /// The state of onboarding.
+    pub onboarding_context: Option<OnboardingContext>,
+    /// An object merged into a target's body as it is.
+    pub params: Option<Json>,
+    /// OpenAI's `temperature`, which reaches each target under that target's name.
+    pub temperature: Option<Json>,
+    /// OpenAI's `top_p`, which reaches each target under that target's name.
+    #[serde(rename = "top_p")]
+    pub top_p: Option<Json>,
+    /// OpenAI's `stop`, which reaches each target under that target's name.
+    pub stop: Option<Json>,
+    /// OpenAI's `stream`, which reaches each target under that target's name.
+    pub stream: Option<Json>,
+    /// OpenAI's `tool_choice`, which reaches each target under that target's name.
+    #[serde(rename = "tool_choice")]
+    pub tool_choice: Option<Json>,
+    /// OpenAI's `max_tokens`, which reaches each target under that target's name.
+    #[serde(rename = "max_tokens")]
+    pub max_tokens: Option<Json>,
+    /// OpenAI's `max_completion_tokens`, which reaches each target under that target's name.
+    #[serde(rename = "max_completion_tokens")]
+    pub max_completion_tokens: Option<Json>,
+    /// What went wrong while the request was gathered. It opens the build's repairs.
+    #[serde(skip)]
+    pub repairs: Vec<Repair>,
+}
+
+/// Whether the user's emoji reactions are passed on to the model.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ReactionFeedback {
+    /// Default true.
+    pub enabled: Option<bool>,
+}
+
+impl Request {
+    /// Reads a request, or a bare array of messages. Its text stays in `json`, and a `String` is
+    /// taken without a copy.
+    pub fn from_json(json: impl Into<String>) -> Result<Self, ReadError> {
+        let json = json.into();
+        let (request, root) = if json.trim_start_matches('\u{feff}').trim_start().starts_with('[') {
+            (Self { messages: json::from_str(json)?, ..Self::default() }, "")
+        } else {
+            (json::from_str::<Self>(json)?, "messages")
+        };
+        if let Some(at) = request.messages.iter().position(|message| message.role == Role::Absent) {
+            return Err(ReadError::new(format!("{root}[{at}].role"), "a message needs a role"));
+        }
+        if request.now.is_some_and(|now| now.instant().is_none()) {
+            return Err(ReadError::new("now", "expected epoch milliseconds or an ISO 8601 date"));
+        }
+        if request.params.as_ref().is_some_and(|params| !params.is_object()) {
+            return Err(ReadError::new("params", "expected an object"));
+        }
+        Ok(request)
+    }
+
+    /// Like [`from_json`](Self::from_json), from the bytes of a file.
+    pub fn from_slice(bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::from_json(json::decode(bytes)?)
+    }
+
+    /// The JSON Schema of a request.
+    #[cfg(feature = "schema")]
+    pub fn schema() -> serde_json::Value {
+        crate::schema::request()
+    }
+
+    /// What a target needs besides the prompt.
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings {
+            model: self.model.clone(),
+            params: self.params.clone(),
+            cache_ttl: self.cache_ttl,
+            reserve_output: None,
+            common: CommonSettings {
+                temperature: self.temperature.clone(),
+                top_p: self.top_p.clone(),
+                stop: self.stop.clone(),
+                stream: self.stream.clone(),
+                tool_choice: self.tool_choice.clone(),
+                max_tokens: self.max_tokens.clone(),
+                max_completion_tokens: self.max_completion_tokens.clone(),
+            },
+        };
+        settings.reserve_output =
+            self.budget.as_ref().map(|budget| budget.reserve(settings.output_limit()));
+        settings
+    }
+
+    pub(crate) fn is_agent(&self) -> bool {
+        self.enable_agent_mode != Some(false)
+    }
+
+    pub(crate) fn history_limit(&self) -> Option<usize> {
+        let count = self.history_count.filter(|_| self.enable_history_count)?;
+        Some(usize::try_from(count.max(0)).unwrap_or(usize::MAX))
+    }
+}
