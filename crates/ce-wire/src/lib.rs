@@ -1,25 +1,56 @@
-//! Request bodies and replies of model APIs.
-#![allow(unused, missing_docs)]
+//! Request bodies that model APIs accept, and their replies as stored messages.
+//!
+//! A [`Target`] is an API. [`Target::render`] writes its body for a [`Prompt`](ce_core::Prompt) and
+//! [`Settings`], mending what the API would refuse. [`Target::read_reply`] undoes that, and gives a
+//! [`Reply`]: the messages to store and the calls that are safe to run. [`Target::costs`] tells a
+//! budget what rendering adds.
+//!
+//! The rules come from the providers' SDKs and documents, and were not tried on a live API.
+//!
+//! ```
+//! use ce_core::{Message, Prompt, json};
+//! use ce_wire::{Asked, Settings, Target};
+//! use serde_json::{Value, json};
+//!
+//! // No provider takes a dot in a tool's name.
+//! let tools = json::from_str(r#"[{"name": "notes.read", "inputSchema": {"type": "object"}}]"#)?;
+//! let prompt = Prompt::new(vec![Message::user("What is on the rota?")], tools);
+//! let settings = Settings::for_model("claude-sonnet-4-5");
+//!
+//! let mut body = Vec::new();
+//! let repairs = Target::Anthropic.render(&prompt, &settings, &mut body)?;
+//! let sent: Value = serde_json::from_slice(&body)?;
+//! assert_eq!(sent["max_tokens"], 4096);
+//! assert_eq!(repairs[0].kind, "tool_renamed");
+//!
+//! let answer = json!({"stop_reason": "tool_use", "content": [
+//!     {"type": "tool_use", "id": "toolu_1", "name": sent["tools"][0]["name"], "input": {}}
+//! ]});
+//! let asked = Asked { prompt: &prompt, settings: &settings, manifests: &[] };
+//! let reply = Target::Anthropic.read_reply(answer.to_string().as_bytes(), &asked)?;
+//! assert_eq!(reply.calls[0].api_name, "notes.read");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arguments;
+mod body;
+mod costs;
 mod error;
+mod media;
+mod model;
+mod names;
+mod params;
+mod plan;
+mod recall;
+mod replay;
+mod reply;
+mod rules;
+mod schema;
 mod settings;
 mod target;
-#[path = "reply/types.rs"]
-mod types;
-pub use error::*;
-pub use settings::*;
-pub use target::*;
-pub use types::*;
-use ce_core::*;
-mod params { pub(crate) struct Params; impl Params { pub(crate) fn read(_: &crate::Settings) -> Result<Self, ()> { Err(()) } pub(crate) fn output_limit(&self) -> Option<usize> { None } } }
-pub use types::Usage;
-struct Costs;
-impl TargetCosts for Costs {
-    fn request(&self, _: &dyn CountTokens) -> usize { 3 }
-    fn tool(&self, _: &Tool, _: &dyn CountTokens) -> usize { 0 }
-    fn message(&self, _: &Message, _: &dyn CountTokens) -> usize { 4 }
-}
-impl Target {
-    pub fn render(self, prompt: &Prompt, settings: &Settings, out: &mut Vec<u8>) -> Result<Vec<Repair>, RenderError> { Err(RenderError::NoModel(self)) }
-    pub fn costs(self, settings: &Settings) -> impl TargetCosts + use<> { Costs }
-    pub fn read_reply(self, body: &[u8], asked: &Asked<'_>) -> Result<Reply, ReplyError> { Err(RenderError::NoModel(self).into()) }
-}
+mod tools;
+
+pub use error::{RenderError, ReplyError, UnknownTarget};
+pub use reply::{Asked, Call, FinishReason, Rejected, Rejection, Reply, Usage};
+pub use settings::{CacheTtl, CommonSettings, Settings};
+pub use target::Target;

@@ -103,3 +103,16 @@ pub struct Usage {
     /// The reply, reasoning included.
     pub output_tokens: u64,
 }
+
+impl Usage {
+    /// Adds up a provider's counts, of which any may be absent.
+    pub(super) fn of(input: &[Option<u64>], cached: Option<u64>, output: &[Option<u64>]) -> Self {
+        let sum =
+            |counts: &[Option<u64>]| counts.iter().flatten().copied().fold(0, u64::saturating_add);
+        Self {
+            input_tokens: sum(input),
+            cached_tokens: cached.unwrap_or(0),
+            output_tokens: sum(output),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The type of media, from its bytes, its label or its name.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+use ce_core::Text;
+
+use super::Kind;
+
+pub(super) const PNG: &str = "image/png";
+pub(super) const JPEG: &str = "image/jpeg";
+pub(super) const GIF: &str = "image/gif";
+pub(super) const WEBP: &str = "image/webp";
+pub(super) const WAV: &str = "audio/wav";
+pub(super) const MP3: &str = "audio/mpeg";
+pub(super) const PDF: &str = "application/pdf";
+
+/// A type's first extension is its usual one.
+const EXTENSIONS: &[(&str, &str)] = &[
+    ("png", PNG),
+    ("jpg", JPEG),
+    ("jpeg", JPEG),
+    ("gif", GIF),
+    ("webp", WEBP),
+    ("avif", "image/avif"),
+    ("bmp", "image/bmp"),
+    ("heic", "image/heic"),
+    ("heif", "image/heif"),
+    ("svg", "image/svg+xml"),
+    ("tif", "image/tiff"),
+    ("tiff", "image/tiff"),
+    ("wav", WAV),
+    ("mp3", MP3),
+    ("aac", "audio/aac"),
+    ("flac", "audio/flac"),
+    ("m4a", "audio/mp4"),
+    ("ogg", "audio/ogg"),
+    ("webm", "video/webm"),
+    ("weba", "audio/webm"),
+    ("mp4", "video/mp4"),
+    ("mov", "video/quicktime"),
+    ("mpeg", "video/mpeg"),
+    ("pdf", PDF),
+    ("csv", "text/csv"),
+    ("json", "application/json"),
+    ("md", "text/markdown"),
+    ("txt", "text/plain"),
+    ("docx", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
+    ("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    ("zip", "application/zip"),
+];
+
+/// The bytes of at most `length` characters at the start of some base64.
+pub(super) fn decode_start(payload: &str, length: usize) -> Option<Vec<u8>> {
+    let payload = payload.trim_end_matches('=').as_bytes();
+    BASE64_STANDARD_NO_PAD.decode(&payload[..payload.len().min(length) / 4 * 4]).ok()
+}
+
+/// The type that the first bytes give away.
+pub(super) fn of_base64(payload: &str) -> Option<&'static str> {
+    let bytes = decode_start(payload, 16)?;
+    Some(match (bytes.get(..4)?, bytes.get(4..).unwrap_or_default()) {
+        (b"\x89PNG", _) => PNG,
+        ([0xff, 0xd8, 0xff, _], _) => JPEG,
+        (b"GIF8", _) => GIF,
+        (b"RIFF", [.., b'W', b'E', b'B', b'P']) => WEBP,
+        (b"RIFF", [.., b'W', b'A', b'V', b'E']) => WAV,
+        (b"%PDF", _) => PDF,
+        (b"<svg", _) => "image/svg+xml",
+        (b"II*\0" | b"MM\0*", _) => "image/tiff",
+        ([b'B', b'M', ..], [_, _, 0, 0, 0, 0, ..]) => "image/bmp",
+        (_, b"ftypavif") => "image/avif",
+        (_, b"ftypheic" | b"ftypheix") => "image/heic",
+        (_, b"ftypmif1") => "image/heif",
+        _ => return None,
+    })
+}
+
+/// A label such as `image/JPG;name=a` in its standard spelling. Empty if it names no type.
+pub(super) fn of_label(label: &str) -> Text {
+    let label = label.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    match label.as_str() {
+        "image/jpg" | "image/pjpeg" => JPEG.into(),
+        "audio/mp3" => MP3.into(),
+        "audio/x-wav" | "audio/wave" => WAV.into(),
+        other if other.trim_matches('/').contains('/') => label.into(),
+        _ => Text::EMPTY,
+    }
+}
+
+/// The type that the extension of a link or a file name suggests.
+pub(super) fn of_path(url: &str) -> Option<&'static str> {
+    let (_, extension) = url.split(['?', '#']).next()?.rsplit_once('.')?;
+    EXTENSIONS
+        .iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(extension))
+        .map(|(_, mime)| *mime)
+}
+
+pub(super) fn extension(mime: &str) -> &'static str {
+    EXTENSIONS.iter().find(|(_, known)| *known == mime).map_or("bin", |(extension, _)| extension)
+}
+
+/// The guess for a link that does not say.
+pub(super) fn usual(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Image => JPEG,
+        Kind::Audio => MP3,
+        Kind::Video => "video/mp4",
+        Kind::File => PDF,
+    }
+}
+
+pub(super) fn kind(mime: &str) -> Kind {
+    match mime.split('/').next() {
+        Some("image") => Kind::Image,
+        Some("audio") => Kind::Audio,
+        Some("video") => Kind::Video,
+        _ => Kind::File,
+    }
+}

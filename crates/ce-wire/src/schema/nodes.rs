@@ -1,0 +1,120 @@
+//! Mending each schema inside a schema.
+
+use serde_json::{Map, Value, json};
+
+pub(super) const TYPES: [&str; 7] =
+    ["string", "object", "integer", "array", "number", "boolean", "null"];
+
+/// Calls `look` on a schema and then on each schema inside it, but not on data such as `default`.
+pub(super) fn visit(schema: &mut Value, look: &mut impl FnMut(&mut Map<String, Value>)) {
+    let node = match schema {
+        Value::Object(node) => node,
+        Value::Array(list) => return list.iter_mut().for_each(|item| visit(item, look)),
+        _ => return,
+    };
+    look(node);
+    for (keyword, value) in node {
+        match (keyword.as_str(), value) {
+            (
+                "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions",
+                Value::Object(named),
+            ) => named.values_mut().for_each(|child| visit(child, look)),
+            (
+                "items"
+                | "prefixItems"
+                | "additionalItems"
+                | "contains"
+                | "additionalProperties"
+                | "propertyNames"
+                | "unevaluatedProperties"
+                | "unevaluatedItems"
+                | "anyOf"
+                | "oneOf"
+                | "allOf"
+                | "not"
+                | "if"
+                | "then"
+                | "else",
+                child,
+            ) => visit(child, look),
+            _ => {}
+        }
+    }
+}
+
+/// What a `$ref` points to within `root`.
+pub(super) fn target<'a>(reference: &str, root: &'a Value) -> Option<&'a Value> {
+    let pointer = reference.strip_prefix('#')?;
+    root.pointer(pointer).or_else(|| root.pointer(&percent_decoded(pointer)?))
+}
+
+fn percent_decoded(text: &str) -> Option<String> {
+    let mut pieces = text.split('%');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (hex, rest) = piece.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(hex, 16).ok()?);
+        bytes.extend_from_slice(rest.as_bytes());
+    }
+    String::from_utf8(bytes).ok()
+}
+
+/// Whether the node has a `$ref` that no provider could follow. An anchor is trusted.
+pub(super) fn dangles(node: &Map<String, Value>, root: &Value) -> bool {
+    node.get("$ref").is_some_and(|reference| {
+        let reference = reference.as_str().unwrap_or_default();
+        let is_anchor = reference.starts_with('#') && !reference.contains('/');
+        !is_anchor && target(reference, root).is_none()
+    })
+}
+
+/// Mends what is not JSON Schema, and gives arrays `items`. References are looked up in `given`.
+pub(super) fn mend(schema: &mut Value, given: &Value) {
+    visit(schema, &mut |node| {
+        if dangles(node, given) {
+            node.shift_remove("$ref");
+        }
+        node.retain(|keyword, value| match keyword.as_str() {
+            "default" | "const" => true,
+            "type" => mend_type(value),
+            "required" => value.is_array(),
+            "properties" => value.is_object(),
+            _ => !value.is_null(),
+        });
+        if let Some(Value::Object(properties)) = node.get_mut("properties") {
+            properties.values_mut().filter(|value| value.is_null()).for_each(|v| *v = json!({}));
+        }
+        let is_array = node.get("type").is_some_and(|kind| match kind {
+            Value::Array(kinds) => kinds.iter().any(|kind| kind == "array"),
+            kind => kind == "array",
+        });
+        if is_array && !node.contains_key("items") {
+            node.insert("items".to_owned(), json!({}));
+        }
+    });
+}
+
+/// Respells a type from another language. `false` means that none is left.
+fn mend_type(kind: &mut Value) -> bool {
+    match kind {
+        Value::Array(kinds) => {
+            kinds.retain_mut(|kind| !kind.is_array() && mend_type(kind));
+            return !kinds.is_empty();
+        }
+        Value::String(name) => {
+            let lower = name.to_ascii_lowercase();
+            let standard = match lower.as_str() {
+                "str" => "string",
+                "int" => "integer",
+                "float" | "double" => "number",
+                "bool" => "boolean",
+                "list" => "array",
+                "dict" => "object",
+                other => other,
+            };
+            standard.clone_into(name);
+        }
+        _ => {}
+    }
+    TYPES.iter().any(|known| kind == known)
+}
