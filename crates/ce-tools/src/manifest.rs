@@ -2,10 +2,14 @@
 
 use ce_core::json::{self, ReadError};
 use ce_core::{Json, Text, Tool};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{generate_name, normalize};
+
+/// Manifests by identifier, in the order of insertion.
+pub type ManifestMap = IndexMap<Text, Manifest>;
 
 /// A plugin: some functions, and how to use them.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
@@ -89,6 +93,11 @@ impl Manifest {
     /// The name that the model calls `api` by.
     pub fn tool_name(&self, api: &Api) -> Text {
         generate_name(&self.identifier, &api.name, &self.kind)
+    }
+
+    /// The manifest as an entry of a [`ManifestMap`].
+    pub(crate) fn keyed(self) -> (Text, Self) {
+        (self.identifier.clone(), self)
     }
 }
 

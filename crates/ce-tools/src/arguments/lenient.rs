@@ -28,10 +28,31 @@ pub fn parse_lenient(text: &str) -> Option<Recovered> {
 
 /// Whether `text` is strict JSON within the nesting limit.
 pub(super) fn is_valid(text: &str) -> bool {
-    let few_brackets =
-        || memchr::memchr2_iter(b'{', b'[', text.as_bytes()).nth(MAX_DEPTH).is_none();
-    serde_json::from_str::<IgnoredAny>(text).is_ok()
-        && (text.len() <= 2 * MAX_DEPTH || few_brackets() || tidy(text.trim_start()).is_ok())
+    serde_json::from_str::<IgnoredAny>(text).is_ok() && !nests_too_deep(text.as_bytes())
+}
+
+/// `json` must be valid. Strings, which are most of it, are skipped rather than walked.
+fn nests_too_deep(json: &[u8]) -> bool {
+    if json.len() <= 2 * MAX_DEPTH {
+        return false;
+    }
+    let (mut depth, mut at) = (0, 0);
+    while let Some(byte) = json.get(at) {
+        at += 1;
+        match byte {
+            b'{' | b'[' if depth == MAX_DEPTH => return true,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth -= 1,
+            b'"' => {
+                let is_unescaped = |&quote: &usize| {
+                    json[..at + quote].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 0
+                };
+                at += memchr::memchr_iter(b'"', &json[at..]).find(is_unescaped).unwrap_or(0) + 1;
+            }
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The object, array or string that `text` starts with, and what follows it; or why there is none.

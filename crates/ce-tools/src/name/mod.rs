@@ -1,11 +1,13 @@
 //! Tool names: one string that every provider accepts, made of a plugin's id and an API's name.
 
+mod naming;
 mod resolve;
 
 use ce_core::Text;
 use md5::{Digest, Md5};
 use smallvec::SmallVec;
 
+pub(crate) use naming::Naming;
 pub use resolve::{NameResolver, ResolvedName};
 
 const SEPARATOR: &str = "____";
@@ -43,7 +45,7 @@ struct Segment<'a> {
 
 impl<'a> Segment<'a> {
     fn new(text: &'a str) -> Self {
-        let allowed = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-');
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
         Self { text, hashed: !text.bytes().all(allowed) }
     }
 }

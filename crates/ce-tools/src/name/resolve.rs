@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use ce_core::Text;
+use ce_core::{Text, ToolCall};
 
 use super::{SEPARATOR, hash};
 use crate::Manifest;
@@ -142,6 +142,17 @@ impl NameResolver {
         }
         let reduced = Some(reduce(name)).filter(|reduced| !reduced.is_empty() && !was_offered)?;
         self.resolve(self.offered_by_reduction.get(&reduced)?.only()?)
+    }
+
+    /// Calls as a model made them, each with its name replaced by what that stands for. Those that
+    /// do not resolve are dropped, and all else is kept as it is.
+    pub fn resolve_calls(&self, calls: impl IntoIterator<Item = ToolCall>) -> Vec<ToolCall> {
+        let resolve = |call: ToolCall| {
+            let ResolvedName { identifier, api_name, kind, .. } =
+                self.resolve(call.function_name())?;
+            Some(ToolCall { identifier, api_name, kind, ..call })
+        };
+        calls.into_iter().filter_map(resolve).collect()
     }
 
     fn read_segments(&self, identifier: &str, api_name: &str, kind: &str) -> ResolvedName {
