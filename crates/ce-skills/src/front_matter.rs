@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use crate::ParseError;
 
-/// The YAML parser's time is the product of the input's length and its depth of brackets.
-const MAX_BRACKETS: usize = 256;
+/// The YAML parser's time is quadratic in open brackets and in `%` directives.
+const MAX_COSTLY_MARKS: usize = 256;
 
 /// The trimmed, non-empty text under `key`, which is `name` or `description`.
 pub(crate) fn field(front_matter: &str, key: &'static str) -> Result<String, ParseError> {
@@ -97,6 +97,6 @@ fn from_document(front_matter: &str, key: &str) -> Option<String> {
 }
 
 fn from_yaml<'a, T: Deserialize<'a>>(yaml: &'a str) -> Option<T> {
-    let is_shallow = yaml.matches(['[', '{']).nth(MAX_BRACKETS).is_none();
-    is_shallow.then(|| yaml_serde::from_str(yaml).ok())?
+    let is_cheap = yaml.matches(['[', '{', '%']).nth(MAX_COSTLY_MARKS).is_none();
+    is_cheap.then(|| yaml_serde::from_str(yaml).ok())?
 }
