@@ -76,7 +76,11 @@ impl TargetCosts for Costs {
             Role::Assistant => self.step(message, counter) + self.participant(message, counter),
             _ => self.participant(message, counter),
         };
-        MESSAGE + parts + own
+        // If every message turns out to be empty, a bridge stands for them.
+        let is_silent = |part: &Part| part.passage().is_some() || thought_in(part).is_some();
+        let may_be_empty = has_no_words(message) && message.content.parts().iter().all(is_silent);
+        let least = if may_be_empty { bridge(words::USER_BRIDGE, counter) } else { 0 };
+        least.max(MESSAGE + parts + own)
     }
 }
 
@@ -120,7 +124,7 @@ impl Costs {
         }
         if moves_media {
             tokens += MESSAGE + count(words::ATTACHED_BY) + id + 2 * PART + count(words::SEE_BELOW);
-        } else if message.content.passages().all(ce_core::Passage::is_blank) {
+        } else if has_no_words(message) {
             tokens += count(words::NO_OUTPUT);
         }
         if target == Target::Mistral {
@@ -205,6 +209,10 @@ impl Costs {
             counter.count_text(&made_id(id.as_bytes(), 0))
         }
     }
+}
+
+fn has_no_words(message: &Message) -> bool {
+    message.content.passages().all(ce_core::Passage::is_blank)
 }
 
 fn bridge(text: &'static str, counter: &dyn CountTokens) -> usize {

@@ -1,0 +1,191 @@
+//! Reading replies.
+
+use ce_tools::Manifest;
+use ce_wire::Target::{self, Anthropic, DeepSeek, Gemini, Mistral, OpenAiChat, OpenAiResponses};
+use ce_wire::{Asked, ReplyError};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn answer(target: Target, reply: &Value, forbid_calls: bool) -> Result<Value, ReplyError> {
+    let manifests: Vec<Manifest> = load(&json!([
+        {"identifier": "web", "type": "mcp", "api": [{"name": "search"}]},
+        {"identifier": "shell", "api": [{"name": "run"}]},
+    ]));
+    let tools = json!([
+        {"name": "web____search____mcp"},
+        {"name": "write", "parameters": {"$ref": "#/$defs/A", "$defs": {"A": {"required": ["path"]}}}},
+    ]);
+    let prompt = ce_core::Prompt { forbid_calls, ..prompt(json!([user("u")]), tools) };
+    read(target, reply, &prompt, &usual(target), &manifests).map(|reply| json!(reply))
+}
+
+fn chat(finish_reason: &str, calls: &[(&str, &str, &str)]) -> Value {
+    let calls = calls.iter().map(|(id, name, arguments)| json!({"id": id, "function": {"name": name, "arguments": arguments}}));
+    json!({"choices": [{"finish_reason": finish_reason, "message": {"tool_calls": calls.collect::<Value>()}}]})
+}
+
+#[test]
+fn a_reply_has_its_documented_shape() {
+    let reply = chat("tool_calls", &[("a", "search", r#"{"q":1,}"#), ("b", "teleport", "")]);
+    let error = "Not run: there is no tool of this name.";
+    let expected = json!({
+        "messages": [
+            {"role": "assistant", "content": "", "model": "gpt-4o",
+                "tools": [{"id": "a", "identifier": "web", "apiName": "search", "arguments": r#"{"q":1}"#, "type": "mcp"},
+                    {"id": "b", "apiName": "teleport", "arguments": "{}"}],
+                "metadata": {"replay": {"v": 1, "target": "openai-chat"}}},
+            {"role": "tool", "content": error, "tool_call_id": "b", "plugin": {"apiName": "teleport"},
+                "pluginError": {"message": error}}],
+        "calls": [{"id": "a", "identifier": "web", "apiName": "search", "arguments": {"q": 1}, "repaired": true}],
+        "rejected": [{"id": "b", "name": "teleport", "reason": "unknown_tool"}],
+        "finishReason": "tool_calls",
+        "usage": {"inputTokens": 0, "cachedTokens": 0, "outputTokens": 0}});
+    assert_eq!(answer(OpenAiChat, &reply, false), Ok(expected));
+}
+
+#[test]
+fn only_whole_calls_of_offered_tools_run() {
+    let whole = r#"{"path":"a"}"#;
+    for (finish_reason, name, arguments, forbid_calls, reason) in [
+        ("stop", "write", whole, false, None),
+        ("stop", "WRITE", whole, false, None),
+        ("stop", "write", whole, true, Some("not_offered")),
+        ("stop", "shell____run", "{}", false, Some("not_offered")),
+        ("stop", "shell____format", "{}", false, Some("unknown_tool")),
+        ("stop", "", "{}", false, Some("unknown_tool")),
+        ("stop", "write", "{}", false, Some("invalid_arguments")),
+        ("stop", "write", r#"{"path":"a"#, false, Some("truncated")),
+        ("length", "write", whole, false, Some("truncated")),
+    ] {
+        let reply = chat(finish_reason, &[("a", "search", "{}"), ("b", name, arguments)]);
+        let read = answer(OpenAiChat, &reply, forbid_calls).unwrap();
+        let rejected = read["rejected"].as_array().unwrap();
+        assert_eq!(rejected.last().and_then(|call| call["reason"].as_str()), reason, "{reply}");
+        assert_eq!(read["calls"][0]["id"] == "a", !forbid_calls);
+        assert_eq!(read["messages"].as_array().unwrap().len(), 1 + rejected.len());
+    }
+}
+
+#[test]
+fn missing_and_repeated_ids_are_made_the_same_way_each_time() {
+    let reply = chat(
+        "stop",
+        &[("", "search", ""), ("a", "search", ""), ("a", "search", ""), ("", "search", "")],
+    );
+    let read = answer(OpenAiChat, &reply, false).unwrap();
+    let ids = all(&read["calls"], "id");
+    let distinct: std::collections::HashSet<_> = ids.as_array().unwrap().iter().collect();
+    assert!(distinct.len() == 4 && ids[1] == "a" && ids[0] != "", "{ids}");
+    assert_eq!(all(&read["messages"], "id"), ids);
+    assert_eq!(answer(OpenAiChat, &reply, false), Ok(read));
+}
+
+#[test]
+fn text_stop_reasons_and_usage_are_read() {
+    for (target, reply, content, finish_reason, [input, cached, output]) in [
+        (
+            OpenAiChat,
+            json!({"error": null, "choices": [{"finish_reason": "content_filter", "message": {"content": null, "refusal": "No."}}],
+            "usage": {"prompt_tokens": 9, "completion_tokens": 2, "prompt_tokens_details": {"cached_tokens": 4}}}),
+            "No.",
+            "other",
+            [9, 4, 2],
+        ),
+        (
+            DeepSeek,
+            json!({"choices": [{"finish_reason": "stop", "message": {"content": "An error."}}],
+            "usage": {"prompt_cache_hit_tokens": 5, "prompt_tokens_details": {"cached_tokens": 4}}}),
+            "An error.",
+            "stop",
+            [0, 5, 0],
+        ),
+        (
+            Mistral,
+            json!({"choices": [{"finish_reason": "model_length", "message": {"tool_calls": null,
+            "content": [{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]}}], "usage": null}),
+            "ab",
+            "length",
+            [0, 0, 0],
+        ),
+        (
+            OpenAiResponses,
+            json!({"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"},
+            "output": [{"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}, {"type": "web_search_call"}],
+            "usage": {"input_tokens": 9, "output_tokens": 2, "input_tokens_details": {"cached_tokens": 4}}}),
+            "No.",
+            "length",
+            [9, 4, 2],
+        ),
+        (
+            Anthropic,
+            json!({"content": [], "stop_reason": "stop_sequence", "usage": {"input_tokens": 6,
+            "cache_read_input_tokens": 64, "cache_creation_input_tokens": 20, "output_tokens": 9}}),
+            "",
+            "stop",
+            [90, 64, 9],
+        ),
+        (
+            Gemini,
+            json!({"candidates": [{"finishReason": "MAX_TOKENS"}], "usageMetadata": {"promptTokenCount": 90,
+            "cachedContentTokenCount": 64, "candidatesTokenCount": 9, "thoughtsTokenCount": 5}}),
+            "",
+            "length",
+            [90, 64, 14],
+        ),
+    ] {
+        let read = answer(target, &reply, false).unwrap();
+        assert_eq!(
+            (&read["messages"][0]["content"], &read["finishReason"]),
+            (&json!(content), &json!(finish_reason))
+        );
+        assert_eq!(
+            read["usage"],
+            json!({"inputTokens": input, "cachedTokens": cached, "outputTokens": output})
+        );
+    }
+}
+
+#[test]
+fn a_failure_is_quoted() {
+    let provider = |message: &str| ReplyError::Provider(message.into());
+    for (target, reply, expected) in [
+        (OpenAiChat, json!({"error": {"message": "Bad key", "code": 401}}), provider("Bad key")),
+        (OpenAiChat, json!({"error": "No such model"}), provider("No such model")),
+        (
+            OpenAiResponses,
+            json!({"status": "failed", "output": [], "error": {"message": "Oops"}}),
+            provider("Oops"),
+        ),
+        (
+            Anthropic,
+            json!({"type": "error", "error": {"message": "Overloaded"}}),
+            provider("Overloaded"),
+        ),
+        (Mistral, json!({"object": "error", "message": "Too long"}), provider("Too long")),
+        (Mistral, json!({"detail": [{"msg": "Extra"}]}), provider(r#"[{"msg":"Extra"}]"#)),
+        (Gemini, json!([{"error": {"message": "Quota"}}]), provider("Quota")),
+        (
+            Gemini,
+            json!({"promptFeedback": {"blockReason": "SAFETY"}}),
+            ReplyError::Blocked("SAFETY".into()),
+        ),
+    ] {
+        assert_eq!(answer(target, &reply, false), Err(expected));
+    }
+}
+
+#[test]
+fn what_is_no_reply_is_refused_with_the_cause() {
+    let asked =
+        Asked { prompt: &ce_core::Prompt::default(), settings: &usual(Anthropic), manifests: &[] };
+    for (body, cause) in [
+        ("<h1>502</h1>", "<h1>502</h1>"),
+        ("event: ping", "streamed"),
+        (r#"{"choices":[]}"#, "content: missing"),
+        (r#"{"content":[{"text":1}]}"#, "content[0].text"),
+    ] {
+        let error = Anthropic.read_reply(body.as_bytes(), &asked).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -1,0 +1,224 @@
+//! `params` and the common settings.
+
+use ce_core::Json;
+use ce_wire::Target::{self, Anthropic, DeepSeek, Gemini, Mistral, OpenAiChat, OpenAiResponses};
+use ce_wire::{CommonSettings, Settings};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn settings(model: &'static str, common: &Value, params: &Value) -> Settings {
+    let get = |key: &str| common.get(key).map(Json::from);
+    let common = CommonSettings {
+        temperature: get("temperature"),
+        top_p: get("top_p"),
+        stop: get("stop"),
+        stream: get("stream"),
+        tool_choice: get("tool_choice"),
+        max_tokens: get("max_tokens"),
+        max_completion_tokens: get("max_completion_tokens"),
+    };
+    Settings { common, params: Some(params.into()), ..Settings::for_model(model) }
+}
+
+/// What the body has besides the prompt.
+fn fields(target: Target, settings: &Settings, tools: Value, forbid_calls: bool) -> Value {
+    let prompt = ce_core::Prompt { forbid_calls, ..prompt(json!([user("u")]), tools) };
+    let (mut body, _) = render(target, &prompt, settings);
+    assert_loads(target, &body);
+    let own =
+        ["model", "messages", "input", "contents", "tools", "store", "include", "prompt_cache_key"];
+    if let Some(fields) = body.as_object_mut() {
+        fields.retain(|key, _| !own.contains(&key.as_str()));
+    }
+    body
+}
+
+#[test]
+fn common_settings_reach_every_target_from_either_place() {
+    let given = json!({"temperature": 0.5, "top_p": 0.9, "stop": "END", "stream": false, "max_completion_tokens": 99,
+        "tool_choice": {"type": "function", "function": {"name": "find"}}});
+    let chat = |limit: &str, choice: &Value| json!({"temperature": 0.5, "top_p": 0.9, "stop": "END", "stream": false, limit: 99, "tool_choice": choice});
+    for (target, model, expected) in [
+        (OpenAiChat, "gpt-4o", given.clone()),
+        (Mistral, "m", chat("max_tokens", &given["tool_choice"])),
+        (DeepSeek, "m", chat("max_tokens", &json!("auto"))),
+        (
+            OpenAiResponses,
+            "m",
+            json!({"temperature": 0.5, "top_p": 0.9, "stream": false, "max_output_tokens": 99,
+            "tool_choice": {"type": "function", "name": "find"}}),
+        ),
+        (
+            Anthropic,
+            "claude-opus-4-6",
+            json!({"temperature": 0.5, "top_p": 0.9, "stop_sequences": ["END"], "stream": false,
+            "max_tokens": 99, "tool_choice": {"type": "tool", "name": "find"}}),
+        ),
+        (
+            Gemini,
+            "",
+            json!({
+            "generationConfig": {"temperature": 0.5, "topP": 0.9, "stopSequences": ["END"], "maxOutputTokens": 99},
+            "toolConfig": {"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": ["find"]}}}),
+        ),
+    ] {
+        for settings in
+            [settings(model, &given, &Value::Null), settings(model, &Value::Null, &given)]
+        {
+            assert_eq!(
+                fields(target, &settings, json!([{"name": "find"}]), false),
+                expected,
+                "{target}"
+            );
+            assert_eq!(settings.output_limit(), Some(99));
+        }
+    }
+}
+
+#[test]
+fn params_win_and_what_would_be_refused_is_softened() {
+    let thinking = json!({"type": "enabled", "budget_tokens": 8000});
+    let serial = json!({"type": "any", "disable_parallel_tool_use": true});
+    let (none, forced) = (json!({}), json!({"tool_choice": "required"}));
+    for (target, model, common, params, expected) in [
+        (
+            OpenAiChat,
+            "gpt-4o",
+            json!({"temperature": 1, "max_tokens": 5}),
+            json!({"temperature": 0, "seed": 7, "user": null}),
+            json!({"temperature": 0, "seed": 7, "max_completion_tokens": 5}),
+        ),
+        (OpenAiChat, "llama", none.clone(), json!({"max_tokens": 5}), json!({"max_tokens": 5})),
+        (
+            OpenAiChat,
+            "o3",
+            none.clone(),
+            json!({"max_tokens": 5}),
+            json!({"max_completion_tokens": 5}),
+        ),
+        (OpenAiChat, "gpt-5.5", none.clone(), none.clone(), json!({"reasoning_effort": "none"})),
+        (
+            OpenAiChat,
+            "gpt-5.5",
+            none.clone(),
+            json!({"reasoning_effort": "low"}),
+            json!({"reasoning_effort": "low"}),
+        ),
+        (
+            OpenAiChat,
+            "m",
+            json!({"tool_choice": {"type": "function", "function": {"name": "gone"}}}),
+            none.clone(),
+            json!({"tool_choice": "auto"}),
+        ),
+        (
+            Gemini,
+            "",
+            json!({"temperature": 1, "top_p": 0.5}),
+            json!({"generationConfig": {"temperature": 0, "topK": 3}}),
+            json!({"generationConfig": {"temperature": 0, "topK": 3, "topP": 0.5}}),
+        ),
+        (
+            DeepSeek,
+            "m",
+            forced.clone(),
+            json!({"reasoning_effort": "none"}),
+            json!({"reasoning_effort": "none", "tool_choice": "required"}),
+        ),
+        (
+            Anthropic,
+            "claude-opus-5-5",
+            forced.clone(),
+            none.clone(),
+            json!({"max_tokens": 4096, "tool_choice": {"type": "auto"}}),
+        ),
+        (
+            Anthropic,
+            "claude-opus-4-6",
+            forced,
+            json!({"thinking": thinking}),
+            json!({"max_tokens": 12096, "thinking": thinking, "tool_choice": {"type": "auto"}}),
+        ),
+        (
+            Anthropic,
+            "claude-opus-4-6",
+            none.clone(),
+            json!({"tool_choice": serial, "max_tokens": 9}),
+            json!({"max_tokens": 9, "tool_choice": serial}),
+        ),
+        (
+            Anthropic,
+            "m",
+            json!({"temperature": 1.5, "stop": ["\n"]}),
+            none,
+            json!({"max_tokens": 4096, "temperature": 1}),
+        ),
+    ] {
+        let settings = settings(model, &common, &params);
+        assert_eq!(
+            fields(target, &settings, json!([{"name": "find"}]), false),
+            expected,
+            "{common} {params}"
+        );
+    }
+}
+
+#[test]
+fn forbidding_calls_beats_any_choice_and_a_choice_needs_tools() {
+    let forced = settings("m", &Value::Null, &json!({"tool_choice": "required"}));
+    for target in Target::ALL {
+        let forbidden = fields(target, &forced, json!([{"name": "find"}]), true).to_string();
+        assert!(forbidden.to_lowercase().contains("\"none\""), "{forbidden}");
+        assert!(!fields(target, &forced, json!([]), true).to_string().contains("tool"));
+    }
+}
+
+#[test]
+fn a_forced_tool_goes_by_its_rewritten_name() {
+    let choice = json!({"tool_choice": {"type": "function", "function": {"name": "a.b"}}});
+    let prompt = prompt(json!([user("u")]), json!([{"name": "a.b"}]));
+    let (body, _) = render(OpenAiResponses, &prompt, &settings("m", &choice, &Value::Null));
+    assert_eq!(body["tool_choice"]["name"], body["tools"][0]["name"]);
+}
+
+#[test]
+fn params_never_repeat_a_key() {
+    let params = json!({"model": "other", "max_tokens": 5, "store": true, "include": [], "prompt_cache_key": "k",
+        "messages": [], "input": [], "contents": [], "system": "x", "systemInstruction": {}, "tools": [{"type": "web"}]});
+    let prompt = prompt(json!([system("s"), user("u")]), json!([{"name": "find"}]));
+    for target in Target::ALL {
+        let mut out = Vec::new();
+        target.render(&prompt, &settings("m", &Value::Null, &params), &mut out).unwrap();
+        let body: Value = serde_json::from_slice(&out).unwrap();
+        assert_eq!(body.to_string().as_bytes(), out, "{target}");
+        assert_eq!(body["tools"][1], json!({"type": "web"}));
+        assert_eq!(body["model"].as_str(), (target != Gemini).then_some("other"));
+    }
+}
+
+#[test]
+fn anthropics_limit_comes_from_the_reserve_and_covers_the_thinking() {
+    let reserved = Settings { reserve_output: Some(2_000), ..usual(Anthropic) };
+    assert_eq!(fields(Anthropic, &reserved, json!([]), false), json!({"max_tokens": 2_000}));
+    assert_eq!(reserved.output_limit(), None);
+    let thinking = json!({"thinking": {"type": "enabled", "budget_tokens": 2_000}});
+    assert_eq!(settings("m", &json!({"max_tokens": 500}), &thinking).output_limit(), Some(2_500));
+}
+
+#[test]
+fn manual_thinking_pauses_in_a_loop_that_has_none() {
+    let params = json!({"thinking": {"type": "enabled", "budget_tokens": 2_000}});
+    let settings = settings("claude-sonnet-4-5", &Value::Null, &params);
+    let mut signed = calls(&["a"]);
+    signed["reasoning"] = json!({"signature": "c2ln"});
+    let (u, a, b) = (user("u"), result("a", "r"), result("b", "r"));
+    for (messages, thinks) in [
+        (json!([u, calls(&["a"]), a]), false),
+        (json!([u, signed, a, calls(&["b"]), b]), true),
+        (json!([u, calls(&["a"]), a, assistant("done"), u]), true),
+    ] {
+        let (body, _) = render(Anthropic, &prompt(messages, json!([])), &settings);
+        assert_eq!(body.get("thinking").is_some(), thinks);
+    }
+}
