@@ -1,0 +1,141 @@
+"""Measure the time and memory of `ce`. Times are processor time, the best of several runs."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from compare_speed import processor_seconds
+from measure import TARGETS, heading, row, run, workload
+
+# Requests in one run: enough that start-up does not show.
+COUNTS = {"chat": 2000, "agent": 150, "group": 200, "images": 30}
+
+
+@dataclass
+class Bench:
+    """Runs `ce` on the requests in `file`."""
+
+    ce: str
+    seed: int
+    to: list[str]
+    file: Path
+
+    def load(self, name: str, scale: int = 1, count: int = 1, times: int = 1) -> float:
+        """Writes `count` requests `times` over, and returns the file's size in MB."""
+        return self.file.write_bytes(workload(name, self.seed, scale, count) * times) / 1e6
+
+    def seconds(self, *flags: str, runs: int = 5) -> float:
+        command = [self.ce, "build", "--jsonl", *flags, str(self.file)]
+        return min(processor_seconds(command) for _ in range(runs))
+
+    def peak_mb(self, *flags: str) -> float:
+        usage = run([self.ce, "build", *flags, *self.to, self.file])
+        if usage.status:
+            sys.exit(f"ce failed with status {usage.status}: {usage.message}")
+        return usage.peak_mb
+
+
+def reference(bench: Bench) -> None:
+    print("\n## Beside the reference\n", flush=True)
+    script = Path(__file__).with_name("compare_speed.py")
+    subprocess.run(
+        [sys.executable, script, bench.ce, f"--seed={bench.seed}", *bench.to], check=True
+    )
+
+
+def targets(bench: Bench) -> None:
+    heading("Each target, as a multiple of the plain build", "Workload", "Plain µs", *TARGETS)
+    for name, count in COUNTS.items():
+        bench.load(name, count=count)
+        plain = bench.seconds()
+        ratios = [f"{bench.seconds('--to', target) / plain:.2f}" for target in TARGETS]
+        row(name, f"{plain / count * 1e6:.1f}", *ratios)
+
+
+def budget(bench: Bench) -> None:
+    heading(
+        "A budget on a history seen before", "Workload, window", "None µs", "Budget µs", "Ratio"
+    )
+    for name, times, tight in [
+        ("chat", 20_000, 2000),
+        ("agent", 1500, 32_000),
+        ("group", 2000, 8000),
+    ]:
+        windows = [1_000_000, tight]
+        flags = [bench.to, *([*bench.to, f"--context-window={window}"] for window in windows)]
+        # The first line pays for loading the tokenizer and counting, so its time is taken off.
+        bench.load(name)
+        first = [bench.seconds(*each) for each in flags]
+        bench.load(name, times=times + 1)
+        none, *warm = [
+            (bench.seconds(*each) - cold) / times * 1e6
+            for each, cold in zip(flags, first, strict=True)
+        ]
+        for window, micros in zip(windows, warm, strict=True):
+            row(f"{name}, {window:,}", f"{none:.1f}", f"{micros:.1f}", f"{micros / none:.2f}")
+
+
+def startup(bench: Bench) -> None:
+    heading("Start-up", "Command", "µs", "Ratio")
+    bench.load("chat")
+    version = min(processor_seconds([bench.ce, "--version"]) for _ in range(200))
+    build = min(processor_seconds([bench.ce, "build", str(bench.file)]) for _ in range(200))
+    for name, seconds in [("`ce --version`", version), ("`ce build` on one chat", build)]:
+        row(name, f"{seconds * 1e6:.0f}", f"{seconds / version:.2f}")
+
+
+def scaling(bench: Bench) -> None:
+    columns = ["×10 µs", "×100 µs", "Ratio", "×10 MB", "×100 MB", "Ratio"]
+    heading("Ten times the history", "Workload", *columns)
+    for name, count in COUNTS.items():
+        micros, peaks = [], []
+        for scale in (10, 100):
+            times = max(1, count * 2 // scale)
+            bench.load(name, scale, times=times)
+            micros.append(bench.seconds(*bench.to) / times * 1e6)
+            bench.load(name, scale)
+            peaks.append(bench.peak_mb())
+        pairs = (micros, peaks)
+        row(name, *(f"{cell:.1f}" for one, ten in pairs for cell in (one, ten, ten / one)))
+
+
+def memory(bench: Bench) -> None:
+    bench.file.write_text('[{"role": "user", "content": "Hi"}]')
+    constant = bench.peak_mb()
+    title = f"Peak memory, which for one word is {constant:.1f} MB"
+    heading(title, "Workload", "Request MB", "Peak MB", "Added per MB")
+    for name, scale in [("chat", 5000), ("agent", 300), ("group", 500), ("images", 50)]:
+        size, peak = bench.load(name, scale), bench.peak_mb()
+        row(f"{name} ×{scale}", f"{size:.1f}", f"{peak:.1f}", f"{(peak - constant) / size:.2f}")
+
+
+def stream(bench: Bench) -> None:
+    heading("Peak memory of `--jsonl`", "Lines", "Plain MB", "Budget MB")
+    line = b'[{"role":"user","content":"Ask %d"},{"role":"assistant","content":"Answer %d"}]\n'
+    for count in (1000, 10_000, 100_000):
+        # No text repeats, so the budget's memory of counts keeps being added to.
+        bench.file.write_bytes(b"".join(line % (n, n) for n in range(count)))
+        peaks = [bench.peak_mb("--jsonl", *flags) for flags in ([], ["--context-window=8000"])]
+        row(f"{count:,}", *(f"{peak:.1f}" for peak in peaks))
+
+
+def main() -> None:
+    every = [reference, targets, budget, startup, scaling, memory, stream]
+    tables = {table.__name__: table for table in every}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ce")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--to", choices=TARGETS)
+    parser.add_argument("--only", choices=tables, action="append")
+    args = parser.parse_args()
+    with tempfile.NamedTemporaryFile() as file:
+        bench = Bench(args.ce, args.seed, ["--to", args.to] if args.to else [], Path(file.name))
+        for name in args.only or tables:
+            tables[name](bench)
+
+
+if __name__ == "__main__":
+    main()
