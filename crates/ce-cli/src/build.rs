@@ -19,7 +19,7 @@ pub(crate) fn run(args: &BuildArgs) -> Result<ExitCode> {
         return build_lines(&setup, args);
     }
     let mut out = Vec::new();
-    let metadata = build(&setup, args, &setup.read(&args.file)?, &mut out)?;
+    let metadata = build(&setup, args, &mut setup.read(&args.file)?, &mut out)?;
     output::print(out)?;
     if args.to.is_some() && !args.report {
         output::say(&summary(&metadata));
@@ -31,7 +31,7 @@ pub(crate) fn run(args: &BuildArgs) -> Result<ExitCode> {
 fn build(
     setup: &Setup<'_>,
     args: &BuildArgs,
-    request: &Request,
+    request: &mut Request,
     out: &mut Vec<u8>,
 ) -> Result<Metadata> {
     let metadata = match args.to {
@@ -39,11 +39,7 @@ fn build(
             Writer::new(out).value(&rendered);
             rendered.metadata
         }),
-        Some(target) => setup.engine.render_into(request, target, out).map(|built| built.metadata),
-        None => setup.engine.build(request).map(|built| {
-            Writer::new(out).value(&built);
-            built.metadata
-        }),
+        target => setup.engine.drain_into(request, target, out).map(|built| built.metadata),
     }
     .map_err(plain)?;
     out.push(b'\n');
@@ -81,7 +77,7 @@ fn build_lines(setup: &Setup<'_>, args: &BuildArgs) -> Result<ExitCode> {
             };
             let built = request.map_err(anyhow::Error::from).and_then(|mut request| {
                 setup.apply(&mut request);
-                build(setup, args, &request, &mut out)
+                build(setup, args, &mut request, &mut out)
             });
             if let Err(error) = built {
                 write_error(&error.to_string(), number, &mut out);

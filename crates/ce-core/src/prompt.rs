@@ -17,8 +17,10 @@ pub struct Prompt {
 impl Prompt {
     /// A prompt from flat messages. Any role but `system`, `assistant` and `tool` speaks as `user`.
     pub fn new(messages: Vec<Message>, tools: Vec<Tool>) -> Self {
-        let messages = messages.into_iter().map(Turn::from).collect();
-        Self { messages, tools, forbid_calls: false }
+        // Collecting would reuse the buffer, and then copy it to shrink it.
+        let mut turns = Vec::with_capacity(messages.len());
+        turns.extend(messages.into_iter().map(Turn::from));
+        Self { messages: turns, tools, forbid_calls: false }
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use memchr::memmem::Finder;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::json::{Span, capture, unexpected};
+use crate::json::{Span, capture, unescape, unexpected};
 
 /// An immutable string that is cheap to clone. It dereferences to `str`.
 ///
@@ -43,7 +43,7 @@ impl Escaped {
 
     fn decoded(&self) -> &str {
         // The parser checked the literal and lone surrogates are gone, so decoding cannot fail.
-        self.decoded.get_or_init(|| serde_json::from_str(self.literal.as_str()).unwrap_or_default())
+        self.decoded.get_or_init(|| unescape(self.literal.as_str()))
     }
 }
 
@@ -104,10 +104,10 @@ impl Text {
 
     /// Whether the trimmed text is `short`.
     pub fn trims_to(&self, short: &str) -> bool {
-        if let Repr::Escaped(escaped) = &self.0
-            && let Some(first) = escaped.inside().trim_start().chars().next()
-            && first != '\\'
-            && !short.starts_with(first)
+        let spelling = self.json_spelling().unwrap_or_else(|| self.as_str());
+        if let Some(first) = spelling.trim_start().bytes().next()
+            && first != b'\\'
+            && short.bytes().next() != Some(first)
         {
             return false;
         }
@@ -119,12 +119,12 @@ impl Text {
     /// `needle` must be printable ASCII with no `"` or `\`, and must not start with `/`.
     pub fn may_contain(&self, needle: &str) -> bool {
         static ESCAPED_SLASH: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\\/"));
-        let Repr::Escaped(escaped) = &self.0 else { return self.as_str().contains(needle) };
+        let Repr::Escaped(escaped) = &self.0 else { return contains(self, needle) };
         if escaped.literal.may_hide_ascii() {
             return escaped.decoded().contains(needle);
         }
         let spelling = escaped.inside();
-        spelling.contains(needle)
+        contains(spelling, needle)
             || (needle.contains('/') && ESCAPED_SLASH.find(spelling.as_bytes()).is_some())
     }
 
@@ -158,6 +158,12 @@ impl Text {
         self.slice(self.as_str().trim())
     }
 
+    /// A string that a parser found free of escapes.
+    #[inline]
+    pub(crate) fn from_plain(span: Span) -> Self {
+        Self(Repr::Plain(span))
+    }
+
     /// What goes between the quotes of a JSON string, if that is at hand.
     #[inline]
     pub(crate) fn json_spelling(&self) -> Option<&str> {
@@ -167,6 +173,12 @@ impl Text {
             Repr::Static(_) | Repr::Owned(_) => None,
         }
     }
+}
+
+/// What is searched for starts with a character that most text lacks, so that is ruled out first.
+fn contains(text: &str, needle: &str) -> bool {
+    let start = needle.bytes().next().and_then(|first| memchr::memchr(first, text.as_bytes()));
+    start.and_then(|start| text.get(start..)).is_some_and(|rest| rest.contains(needle))
 }
 
 impl Default for Text {

@@ -1,6 +1,6 @@
 //! Counting a whole request by source.
 
-use ce_core::{FnProcessor, Role};
+use ce_core::{Context, FnProcessor, Role};
 use ce_processors::{FileContext, attachment_text, inject_attachments};
 use ce_tokens::{
     Accounting, AttachmentTokens, Counter, DEFAULT_DRIFT, MediaSupport, Threshold, account,
@@ -42,7 +42,8 @@ impl Engine {
         });
         // If the caller removed that step, there are no URLs to leave out.
         let _ = steps.remove(budget::STEP).replace(pipeline::ATTACHMENTS, without_urls);
-        let mut run = engine::run(&steps, request, Target::OpenAiChat)?;
+        let mut run =
+            engine::run(&steps, Context::new(&request.messages), request, Target::OpenAiChat)?;
 
         // A task's recorded usage is its sub-agent's, not the size of the report that is sent.
         let tasks =

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ce_core::{Context, Pipeline, PipelineError, Prompt, Run};
+use ce_core::json::Writer;
+use ce_core::{Context, Pipeline, PipelineError, Run};
 use ce_tokens::Counter;
 use ce_wire::{Asked, RenderError, Reply, ReplyError, Target};
 
@@ -65,14 +66,10 @@ impl Engine {
 
     /// Builds the prompt, with a budget going by what `target` sends.
     pub fn build_for(&self, request: &Request, target: Target) -> Result<Built, Error> {
-        let Run { messages, tools, mut metadata, abort_reason, stats } =
-            run(&self.pipeline, request, target)?;
-        let mut prompt = Prompt::new(messages, tools);
-        prompt.forbid_calls = request.force_finish && !prompt.tools.is_empty();
-        if prompt.forbid_calls {
-            metadata.set("toolChoice", serde_json::Value::from("none"));
-        }
-        Ok(Built { prompt, metadata, abort_reason, stats })
+        Ok(Built::new(
+            run(&self.pipeline, Context::new(&request.messages), request, target)?,
+            request,
+        ))
     }
 
     /// Builds the request body for `target`.
@@ -90,9 +87,27 @@ impl Engine {
         target: Target,
         out: &mut Vec<u8>,
     ) -> Result<Built, Error> {
-        let mut built = self.build_for(request, target)?;
-        let repairs = target.render(&built.prompt, &request.settings(), out)?;
-        built.metadata.repairs.extend(repairs);
+        self.build_for(request, target)?.render(request, target, out)
+    }
+
+    /// The fastest way to JSON, for a request that is used once: appends `target`'s body to `out`,
+    /// or with no target the JSON form of the [`Built`].
+    ///
+    /// It takes the messages out of `request` rather than copy them, so a step of your own finds
+    /// them only in `context.messages`.
+    pub fn drain_into(
+        &self,
+        request: &mut Request,
+        target: Option<Target>,
+        out: &mut Vec<u8>,
+    ) -> Result<Built, Error> {
+        let context = Context::from_messages(std::mem::take(&mut request.messages));
+        let run = run(&self.pipeline, context, request, target.unwrap_or(Target::OpenAiChat))?;
+        let built = Built::new(run, request);
+        if let Some(target) = target {
+            return built.render(request, target, out);
+        }
+        Writer::new(out).value(&built);
         Ok(built)
     }
 
@@ -114,11 +129,12 @@ impl Engine {
 
 pub(crate) fn run(
     pipeline: &Pipeline<Request>,
+    context: Context<'_>,
     request: &Request,
     target: Target,
 ) -> Result<Run, PipelineError> {
     let costs = request.budget.is_some().then(|| target.costs(&request.settings()));
-    let mut context = Context::new(&request.messages);
+    let mut context = context;
     context.layout = request.layout.unwrap_or_default();
     context.now = request.now.and_then(ce_core::Date::instant).unwrap_or(context.now);
     context.costs = costs.as_ref().map(|costs| costs as _);

@@ -1,7 +1,10 @@
 //! What a build gives, and its JSON form.
 
 use ce_core::json::{WriteJson, Writer};
-use ce_core::{Metadata, Prompt, Stats};
+use ce_core::{Metadata, Prompt, Run, Stats};
+use ce_wire::Target;
+
+use crate::{Error, Request};
 
 /// A built prompt. Its JSON form, from [`json::to_string`](crate::json::to_string) or serde, is
 /// `{messages, tools?, metadata, stats}`.
@@ -15,6 +18,31 @@ pub struct Built {
     pub abort_reason: Option<String>,
     /// How long each step took.
     pub stats: Stats,
+}
+
+impl Built {
+    #[inline]
+    pub(crate) fn new(run: Run, request: &Request) -> Self {
+        let Run { messages, tools, mut metadata, abort_reason, stats } = run;
+        let mut prompt = Prompt::new(messages, tools);
+        prompt.forbid_calls = request.force_finish && !prompt.tools.is_empty();
+        if prompt.forbid_calls {
+            metadata.set("toolChoice", serde_json::Value::from("none"));
+        }
+        Self { prompt, metadata, abort_reason, stats }
+    }
+
+    /// Appends the target's body to `out`, and takes in what the target repaired.
+    pub(crate) fn render(
+        mut self,
+        request: &Request,
+        target: Target,
+        out: &mut Vec<u8>,
+    ) -> Result<Self, Error> {
+        let repairs = target.render(&self.prompt, &request.settings(), out)?;
+        self.metadata.repairs.extend(repairs);
+        Ok(self)
+    }
 }
 
 /// A target's request body, with what it took to build. Its JSON form is `{body, metadata, stats}`.

@@ -32,6 +32,7 @@ use crate::ToolsConfig;
 #[serde(rename_all = "camelCase", expecting = "a request object or an array of messages")]
 pub struct Request {
     /// The conversation, oldest first.
+    #[serde(deserialize_with = "Message::read_list")]
     pub messages: Vec<Message>,
     /// The model's id.
     #[serde(default)]
@@ -183,9 +184,10 @@ impl Request {
     pub fn from_json(json: impl Into<String>) -> Result<Self, ReadError> {
         let json = json.into();
         let (request, root) = if json.trim_start_matches('\u{feff}').trim_start().starts_with('[') {
-            (Self { messages: json::from_str(json)?, ..Self::default() }, "")
+            (Box::new(Self { messages: json::from_str_as_text(json)?, ..Self::default() }), "")
         } else {
-            (json::from_str::<Self>(json)?, "messages")
+            // In a box, it is not copied by each layer that returns it.
+            (json::from_str_as_text::<Box<Self>>(json)?, "messages")
         };
         if let Some(at) = request.messages.iter().position(|message| message.role == Role::Absent) {
             return Err(ReadError::new(format!("{root}[{at}].role"), "a message needs a role"));
@@ -196,7 +198,7 @@ impl Request {
         if request.params.as_ref().is_some_and(|params| !params.is_object()) {
             return Err(ReadError::new("params", "expected an object"));
         }
-        Ok(request)
+        Ok(*request)
     }
 
     /// Like [`from_json`](Self::from_json), from the bytes of a file.

@@ -1,7 +1,7 @@
 //! The group of agents that the current one speaks in.
 
 use ce_core::Text;
-use ce_core::json::{or_default, scalar};
+use ce_core::json::{Key, or_default, scalar};
 use ce_slots::Block;
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
@@ -63,12 +63,11 @@ pub struct Member {
     pub role: Text,
 }
 
-/// `Text` reads a raw JSON value, which not every parser offers for a key.
 fn agent_map<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<IndexMap<Text, Agent>, D::Error> {
-    let agents: IndexMap<String, Option<Agent>> = or_default(deserializer)?;
-    Ok(agents.into_iter().filter_map(|(id, agent)| Some((id.into(), agent?))).collect())
+    let agents: IndexMap<Key, Option<Agent>> = or_default(deserializer)?;
+    Ok(agents.into_iter().filter_map(|(Key(id), agent)| Some((id, agent?))).collect())
 }
 
 /// Who the current agent is and who else is there, for `Slot::BeforeFirstUser`.

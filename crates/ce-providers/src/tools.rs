@@ -50,7 +50,7 @@ pub fn instructions<'a>(
         });
     }
     let mut block = Block::new();
-    block.tag("tools").attr("description", "Tools you may use").lines(|block| {
+    block.tag("tools").attr("description", "Your tools").lines(|block| {
         for tool in tools {
             write_tool(block, tool);
         }

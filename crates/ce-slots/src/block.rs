@@ -92,6 +92,7 @@ impl Block {
     }
 
     /// Writes trusted text where the line stands. Never give it input.
+    #[inline]
     pub fn markup(&mut self, trusted: &str) -> &mut Self {
         if self.pending.capacity() == 0 {
             self.pending.reserve(256);
@@ -138,11 +139,13 @@ impl Block {
     }
 
     /// Opens an element on a new line.
+    #[inline]
     pub fn tag(&mut self, name: &'static str) -> Tag<'_> {
         self.indented(0, name)
     }
 
     /// Opens an element on a new line, after `indent` spaces.
+    #[inline]
     pub fn indented(&mut self, indent: usize, name: &'static str) -> Tag<'_> {
         self.newline().pad(indent).markup("<").markup(name);
         Tag { block: self, name, indent }
@@ -189,6 +192,7 @@ pub struct Tag<'a> {
 
 impl Tag<'_> {
     /// Adds an attribute.
+    #[inline]
     pub fn attr(self, name: &'static str, value: &str) -> Self {
         self.block.markup(" ").markup(name).markup("=\"");
         self.block.push_escaped(value, Entities::Attribute).markup("\"");
@@ -207,6 +211,7 @@ impl Tag<'_> {
     }
 
     /// Ends the element as `<name />`.
+    #[inline]
     pub fn empty(self) {
         self.block.markup(" />");
     }

@@ -15,7 +15,8 @@ pub(crate) enum Entities {
 
 pub(crate) fn push_escaped(out: &mut String, text: &str, entities: Entities) {
     let mut copied = 0;
-    for (at, byte) in text.bytes().enumerate() {
+    // Every character with an entity comes before the letters.
+    for (at, byte) in text.bytes().enumerate().filter(|&(_, byte)| byte <= b'>') {
         let entity = match byte {
             b'&' => "&amp;",
             b'<' => "&lt;",

@@ -3,7 +3,7 @@
 //! serde cannot hand a `Deserialize` impl the buffer that it reads from, so the document being read
 //! is noted in a thread-local for the length of the parse.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error, Unexpected};
@@ -13,30 +13,58 @@ use super::document::{Document, Span};
 use super::read::parse;
 use crate::Text;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Parser {
     Serde,
     #[cfg(feature = "simd")]
     Sonic,
+    /// Reading a [masked](super::mask) copy.
+    #[cfg(feature = "simd")]
+    SonicMasked,
 }
 
 thread_local! {
-    static READING: RefCell<Option<(Arc<Document>, Parser)>> = const { RefCell::new(None) };
+    static DOCUMENT: RefCell<Option<Arc<Document>>> = const { RefCell::new(None) };
+    /// The parser, and the address at which it sees the document's first byte.
+    static PARSER: Cell<Option<(Parser, usize)>> = const { Cell::new(None) };
 }
 
 /// Marks a document as the one being read, until it is dropped.
-pub(super) struct Reading(Option<(Arc<Document>, Parser)>);
+pub(super) struct Reading(Option<Arc<Document>>, Option<(Parser, usize)>);
 
 impl Reading {
-    pub(super) fn begin(document: &Arc<Document>, parser: Parser) -> Self {
-        Self(READING.replace(Some((Arc::clone(document), parser))))
+    /// `seen` is the whole document as the parser sees it.
+    pub(super) fn begin(document: &Arc<Document>, parser: Parser, seen: &[u8]) -> Self {
+        Self(
+            DOCUMENT.replace(Some(Arc::clone(document))),
+            PARSER.replace(Some((parser, seen.as_ptr().addr()))),
+        )
     }
 }
 
 impl Drop for Reading {
     fn drop(&mut self) {
-        READING.set(self.0.take());
+        DOCUMENT.set(self.0.take());
+        PARSER.set(self.1);
     }
+}
+
+/// The span of `part`, if the parser took that from the document being read.
+#[inline]
+pub(super) fn share(part: &str) -> Option<Span> {
+    let (_, base) = PARSER.get()?;
+    DOCUMENT.with_borrow(|document| {
+        Span::at(document.as_ref()?, part.as_ptr().addr().checked_sub(base)?, part.len())
+    })
+}
+
+/// Whether a string that the parser decodes may differ from the document's.
+#[inline]
+pub(super) fn is_masked() -> bool {
+    #[cfg(feature = "simd")]
+    return matches!(PARSER.get(), Some((Parser::SonicMasked, _)));
+    #[cfg(not(feature = "simd"))]
+    return false;
 }
 
 /// One valid JSON value, not yet interpreted.
@@ -49,8 +77,10 @@ pub(crate) struct Captured {
 impl Captured {
     #[inline]
     fn new(spelling: &str, has_escapes: Option<bool>) -> Self {
-        let shared = READING.with_borrow(|reading| Span::locate(&reading.as_ref()?.0, spelling));
-        Self { span: shared.unwrap_or_else(|| Span::whole(spelling.to_owned())), has_escapes }
+        Self {
+            span: share(spelling).unwrap_or_else(|| Span::whole(spelling.to_owned())),
+            has_escapes,
+        }
     }
 
     #[inline]
@@ -87,9 +117,11 @@ pub(crate) fn capture<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     interpret: impl FnOnce(Captured) -> Result<T, D::Error>,
 ) -> Result<T, D::Error> {
-    interpret(match READING.with_borrow(|reading| reading.as_ref().map(|(_, parser)| *parser)) {
+    interpret(match PARSER.get().map(|(parser, _)| parser) {
         #[cfg(feature = "simd")]
-        Some(Parser::Sonic) => deserializer.deserialize_newtype_struct(sonic::LAZY, sonic::Lazy)?,
+        Some(Parser::Sonic | Parser::SonicMasked) => {
+            deserializer.deserialize_newtype_struct(sonic::LAZY, sonic::Lazy)?
+        }
         Some(Parser::Serde) => Captured::new(<&RawValue>::deserialize(deserializer)?.get(), None),
         None => copy(deserializer)?,
     })
@@ -139,14 +171,18 @@ mod sonic {
 
         #[inline]
         fn visit_borrowed_str<E: Error>(self, spelling: &'de str) -> Result<Captured, E> {
-            Ok(Captured::new(spelling, Some(false)))
+            Ok(Captured::new(spelling, (!super::is_masked()).then_some(false)))
         }
     }
 
     #[test]
     fn sonic_still_answers_to_the_name() {
         let span = super::Span::whole(r#"["a\nb","c"]"#.to_owned());
-        let _reading = super::Reading::begin(span.document(), super::Parser::Sonic);
+        let _reading = super::Reading::begin(
+            span.document(),
+            super::Parser::Sonic,
+            span.document().as_bytes(),
+        );
         let texts: Vec<crate::Text> = sonic_rs::from_str(span.as_str()).unwrap();
         assert_eq!(texts, ["a\nb", "c"]);
     }

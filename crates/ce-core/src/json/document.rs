@@ -37,6 +37,10 @@ impl Document {
         }
         Arc::new(Self { json, hides_ascii })
     }
+
+    pub(super) fn as_bytes(&self) -> &[u8] {
+        self.json.as_bytes()
+    }
 }
 
 fn escaped_unit(json: &str, at: usize) -> Option<u16> {
@@ -51,11 +55,9 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    /// The span of `part`, if that is a slice of the document.
     #[inline]
-    pub(super) fn locate(document: &Arc<Document>, part: &str) -> Option<Self> {
-        let start = part.as_ptr().addr().checked_sub(document.json.as_ptr().addr())?;
-        let end = start.checked_add(part.len()).filter(|&end| end <= document.json.len())?;
+    pub(super) fn at(document: &Arc<Document>, start: usize, length: usize) -> Option<Self> {
+        let end = start.checked_add(length).filter(|&end| end <= document.json.len())?;
         let (start, end) = (start.try_into().ok()?, end.try_into().ok()?);
         Some(Self { document: Arc::clone(document), start, end })
     }
@@ -73,7 +75,8 @@ impl Span {
     }
 
     pub(crate) fn narrow(&self, part: &str) -> Option<Self> {
-        Self::locate(&self.document, part)
+        let start = part.as_ptr().addr().checked_sub(self.document.json.as_ptr().addr())?;
+        Self::at(&self.document, start, part.len())
             .filter(|inner| self.start <= inner.start && inner.end <= self.end)
     }
 

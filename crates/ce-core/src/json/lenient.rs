@@ -1,8 +1,11 @@
 //! Field readers for data as it is really stored.
 
-use serde::{Deserialize, Deserializer, de};
+use std::fmt;
 
-use super::{capture, unexpected};
+use serde::de::{Error, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::capture::{is_masked, share};
 use crate::Text;
 
 /// For `#[serde(deserialize_with)]`: reads `null` as the type's default.
@@ -14,14 +17,59 @@ where
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
-/// For `#[serde(deserialize_with)]`: reads a string, or the spelling of a number or boolean. Many
+/// For `#[serde(deserialize_with)]`: reads a string, or the digits of a number. Many
 /// databases number their rows, so ids are read this way.
 #[inline]
 pub fn scalar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
-    capture(deserializer, |value| match value.first_byte() {
-        b'"' => Ok(value.into_text()),
-        b'n' => Ok(Text::EMPTY),
-        other @ (b'{' | b'[') => Err(de::Error::invalid_type(unexpected(other), &"a string")),
-        _ => Ok(Text::new(value.spelling())),
-    })
+    deserializer.deserialize_any(Scalar)
+}
+
+/// An object's key. A [`Text`] is read as a raw value, which not every parser offers for a key.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(pub Text);
+
+impl<'de> Deserialize<'de> for Key {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(Scalar).map(Self)
+    }
+}
+
+/// An id or a name is short and rarely has an escape, so the parser's own way is the fastest.
+struct Scalar;
+
+impl<'de> Visitor<'de> for Scalar {
+    type Value = Text;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    #[inline]
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Text, E> {
+        match share(text) {
+            Some(span) if !(is_masked() && span.as_str() != text) => Ok(Text::from_plain(span)),
+            _ => self.visit_str(text),
+        }
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Text, E> {
+        // The error makes the caller read the document again, unmasked.
+        if is_masked() { Err(E::custom("a name with an escape")) } else { Ok(Text::new(text)) }
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Text, E> {
+        Ok(Text::EMPTY)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Text, E> {
+        Ok(number.to_string().into())
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Text, E> {
+        Ok(number.to_string().into())
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Text, E> {
+        Ok(number.to_string().into())
+    }
 }

@@ -5,15 +5,18 @@
 mod capture;
 mod document;
 mod lenient;
+#[cfg(feature = "simd")]
+mod mask;
 mod raw;
 mod read;
 mod write;
 
 pub(crate) use capture::{capture, unexpected};
 pub(crate) use document::Span;
-pub use lenient::{or_default, scalar};
+pub use lenient::{Key, or_default, scalar};
 pub use raw::Json;
-pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str};
+pub(crate) use read::unescape;
+pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str, from_str_as_text};
 pub use write::{WriteJson, Writer, serialize_written, to_string};
 
 /// Gives a type that has its own `Deserialize` the JSON Schema of another, when the calling

@@ -51,7 +51,13 @@ impl Json {
 
     fn is_too_deep(&self) -> bool {
         let spelling = self.as_str();
-        if memchr::memchr2_iter(b'{', b'[', spelling.as_bytes()).nth(MAX_DEPTH).is_none() {
+        // `{` and `[` differ in one bit.
+        let opens = |chunk: &[u8]| {
+            usize::from(chunk.iter().map(|b| u8::from(b | 0x20 == b'{')).sum::<u8>())
+        };
+        if spelling.len() <= 2 * MAX_DEPTH
+            || spelling.as_bytes().chunks(224).map(opens).sum::<usize>() <= MAX_DEPTH
+        {
             return false;
         }
         let mut depth = 0;

@@ -96,14 +96,36 @@ pub fn from_slice<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ReadError> {
 /// [`Text`]: crate::Text
 /// [`Json`]: super::Json
 pub fn from_str<T: DeserializeOwned>(json: impl Into<String>) -> Result<T, ReadError> {
-    let mut json = json.into();
+    parse(&document(json.into())?)
+}
+
+/// Like [`from_str`], and faster on text with many escapes, for a `T` that keeps every string as a
+/// [`Text`], a [`Json`] or a [`Key`]. A `String` in it would be read wrongly.
+///
+/// [`Text`]: crate::Text
+/// [`Json`]: super::Json
+/// [`Key`]: super::Key
+#[doc(hidden)]
+pub fn from_str_as_text<T: DeserializeOwned>(json: String) -> Result<T, ReadError> {
+    let span = document(json)?;
+    #[cfg(feature = "simd")]
+    if let Some(masked) = super::mask::masked(span.as_str()) {
+        let _reading = Reading::begin(span.document(), Parser::SonicMasked, &masked);
+        if let Ok(value) = sonic_rs::from_slice(&masked) {
+            return Ok(value);
+        }
+    }
+    parse(&span)
+}
+
+fn document(mut json: String) -> Result<Span, ReadError> {
     if json.len() > MAX_BYTES {
         return Err(ReadError::too_large());
     }
     if json.starts_with('\u{feff}') {
         json.remove(0);
     }
-    parse(&Span::whole(json))
+    Ok(Span::whole(json))
 }
 
 pub(super) fn parse<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
@@ -112,20 +134,20 @@ pub(super) fn parse<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
 
 #[cfg(feature = "simd")]
 fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
-    let _reading = Reading::begin(span.document(), Parser::Sonic);
+    let _reading = Reading::begin(span.document(), Parser::Sonic, span.document().as_bytes());
     sonic_rs::from_str(span.as_str()).ok()
 }
 
 #[cfg(not(feature = "simd"))]
 fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
-    let _reading = Reading::begin(span.document(), Parser::Serde);
+    let _reading = Reading::begin(span.document(), Parser::Serde, span.document().as_bytes());
     serde_json::from_str(span.as_str()).ok()
 }
 
 /// Tracking the path is slow, so it waits until there is an error to explain.
 #[cold]
 fn parse_with_path<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
-    let _reading = Reading::begin(span.document(), Parser::Serde);
+    let _reading = Reading::begin(span.document(), Parser::Serde, span.document().as_bytes());
     let mut deserializer = serde_json::Deserializer::from_str(span.as_str());
     let value = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
         let path = error.path().to_string();
@@ -133,4 +155,12 @@ fn parse_with_path<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
     })?;
     deserializer.end().map_err(|error| ReadError::from_serde(String::new(), &error))?;
     Ok(value)
+}
+
+/// The text of a valid JSON string.
+pub(crate) fn unescape(literal: &str) -> String {
+    #[cfg(feature = "simd")]
+    return sonic_rs::from_str(literal).unwrap_or_default();
+    #[cfg(not(feature = "simd"))]
+    return serde_json::from_str(literal).unwrap_or_default();
 }

@@ -49,7 +49,8 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a key that needs no escaping.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "copying a literal of known length needs no call")]
     pub fn key(&mut self, key: &'static str) -> &mut Self {
         self.begin_value();
         self.out.push(b'"');
@@ -60,15 +61,19 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes any key.
+    #[inline]
     pub fn escaped_key(&mut self, key: &str) -> &mut Self {
-        self.value(key);
-        self.out.push(b':');
+        self.begin_value();
+        self.out.push(b'"');
+        push_inside(self.out, key);
+        self.out.extend_from_slice(b"\":");
         self.after_value = false;
         self
     }
 
     /// Writes a key and its value.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "as for `key`")]
     pub fn field(&mut self, key: &'static str, value: &(impl WriteJson + ?Sized)) -> &mut Self {
         self.key(key).value(value)
     }
@@ -105,7 +110,7 @@ impl<'a> Writer<'a> {
             for text in texts {
                 match text.json_spelling() {
                     Some(spelling) => writer.out.extend_from_slice(spelling.as_bytes()),
-                    None => escape_into(writer.out, text),
+                    None => push_inside(writer.out, text),
                 }
             }
         })
@@ -152,6 +157,36 @@ impl<'a> Writer<'a> {
 }
 
 /// Appends the inside of a JSON string to a buffer that is not empty.
+#[inline]
+fn push_inside(out: &mut Vec<u8>, text: &str) {
+    if is_plain_name(text.as_bytes()) {
+        out.extend_from_slice(text.as_bytes());
+    } else {
+        escape_into(out, text);
+    }
+}
+
+/// Whether a short text needs no escaping. Its two ends overlap, so each test has a fixed width and
+/// compiles to a few vector instructions, or for a literal to none.
+#[inline]
+fn is_plain_name(bytes: &[u8]) -> bool {
+    fn is_plain(bytes: &[u8]) -> bool {
+        let special = |&b: &u8| u8::from(b < b' ') | u8::from(b == b'"') | u8::from(b == b'\\');
+        bytes.iter().map(special).fold(0, |found, next| found | next) == 0
+    }
+    fn ends_are_plain<const N: usize>(bytes: &[u8]) -> bool {
+        let ends = bytes.first_chunk::<N>().zip(bytes.last_chunk::<N>());
+        ends.is_some_and(|(first, last)| is_plain(first) && is_plain(last))
+    }
+    match bytes.len() {
+        0..8 => is_plain(bytes),
+        8..16 => ends_are_plain::<8>(bytes),
+        16..32 => ends_are_plain::<16>(bytes),
+        32..=64 => ends_are_plain::<32>(bytes),
+        _ => false,
+    }
+}
+
 fn escape_into(out: &mut Vec<u8>, text: &str) {
     // The library always adds quotes. The opening one lands on our last byte, which is put back.
     let Some(last) = out.pop() else { return };
@@ -169,15 +204,7 @@ fn escape_into(out: &mut Vec<u8>, text: &str) {
 impl WriteJson for str {
     #[inline]
     fn write_json(&self, writer: &mut Writer<'_>) {
-        // Most of these are short literals, for which the test folds away.
-        let plain = self.len() <= 32 && self.bytes().all(|b| b >= b' ' && b != b'"' && b != b'\\');
-        writer.enclose(b'"', b'"', |writer| {
-            if plain {
-                writer.out.extend_from_slice(self.as_bytes());
-            } else {
-                escape_into(writer.out, self);
-            }
-        });
+        writer.enclose(b'"', b'"', |writer| push_inside(writer.out, self));
     }
 }
 

@@ -69,12 +69,14 @@ impl ToolCall {
 struct StoredCall {
     #[serde(deserialize_with = "scalar")]
     id: Text,
+    #[serde(deserialize_with = "scalar")]
     identifier: Text,
+    #[serde(deserialize_with = "scalar")]
     api_name: Text,
     /// JSON text.
     #[serde(deserialize_with = "string_or_empty")]
     arguments: Text,
-    #[serde(rename = "type")]
+    #[serde(rename = "type", deserialize_with = "scalar")]
     kind: Text,
     /// The OpenAI form of `apiName` and `arguments`.
     function: Option<Function>,

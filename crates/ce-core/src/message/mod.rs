@@ -5,6 +5,7 @@ mod call;
 mod content;
 mod metadata;
 mod part;
+mod read;
 mod reasoning;
 mod role;
 mod row;
@@ -25,9 +26,9 @@ use crate::{Json, STORED, Text};
 /// A message or a card. It reads from LobeHub's stored form and from OpenAI's.
 ///
 /// An empty [`Text`] stands for an absent one. Rare fields are boxed, to keep a message small.
-#[derive(Debug, Clone, Default, PartialEq, serde::Deserialize, serde::Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(try_from = "row::Row", into = "row::Row")]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "row::Row"))]
+#[serde(into = "row::Row")]
 pub struct Message {
     /// The row's id.
     pub id: Text,

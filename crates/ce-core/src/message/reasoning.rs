@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::de::{Error, MapAccess, Visitor};
+use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::json::{WriteJson, Writer, serialize_written};
+use crate::json::{WriteJson, Writer, capture, serialize_written};
 use crate::{Json, Text};
 
 /// A model's reasoning. It reads from an object or a bare string.
@@ -61,7 +61,18 @@ impl Serialize for Reasoning {
 
 impl<'de> Deserialize<'de> for Reasoning {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ReasoningVisitor)
+        capture(deserializer, |value| match value.first_byte() {
+            b'"' => Ok(Self::new(value.into_text())),
+            _ => value.parse().map(|Object(reasoning)| reasoning),
+        })
+    }
+}
+
+struct Object(Reasoning);
+
+impl<'de> Deserialize<'de> for Object {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ReasoningVisitor).map(Self)
     }
 }
 
@@ -72,10 +83,6 @@ impl<'de> Visitor<'de> for ReasoningVisitor {
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("an object or a string")
-    }
-
-    fn visit_str<E: Error>(self, content: &str) -> Result<Reasoning, E> {
-        Ok(Reasoning::new(Text::new(content)))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Reasoning, A::Error> {

@@ -45,13 +45,20 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// A context whose messages are a copy of `initial`. The copy shares all text.
     pub fn new(initial: &'a [Message]) -> Self {
-        let mut messages = initial.to_vec();
+        // With room for the few messages that injectors add.
+        let mut messages = Vec::with_capacity(initial.len() + 4);
+        messages.extend_from_slice(initial);
+        Self { initial, ..Self::from_messages(messages) }
+    }
+
+    /// A context that takes the messages themselves, and so has no `initial` ones.
+    pub fn from_messages(mut messages: Vec<Message>) -> Self {
         for (message, index) in messages.iter_mut().zip(0..) {
             message.trace.index = Some(index);
             message.trace.stored_role = message.role;
         }
         Self {
-            initial,
+            initial: &[],
             messages,
             tools: Vec::new(),
             metadata: Metadata::default(),

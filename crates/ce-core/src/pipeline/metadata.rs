@@ -5,6 +5,10 @@ use serde_json::Value;
 use crate::Text;
 use crate::json::{WriteJson, Writer};
 
+/// About as many as the default pipeline records.
+const USUAL_FACTS: usize = 40;
+const SEEN_BUCKETS: usize = 64;
+
 /// Something that a step removed, renamed or made up.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,15 +91,18 @@ impl WriteJson for Fact {
 }
 
 /// Facts under any key that a processor chooses, and the repairs.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Metadata {
     facts: Vec<(&'static str, Fact)>,
+    /// Nearly every key is new, which this shows without comparing it to all the others.
+    seen: [bool; SEEN_BUCKETS],
     /// All that was removed, renamed or made up, in order.
     pub repairs: Vec<Repair>,
 }
 
 impl Metadata {
     /// Records a fact, in place of an earlier one with that key.
+    #[inline]
     pub fn set(&mut self, key: &'static str, fact: impl Into<Fact>) {
         *self.entry(key) = fact.into();
     }
@@ -131,12 +138,27 @@ impl Metadata {
         self.facts.iter().map(|(key, fact)| (*key, fact))
     }
 
+    #[inline]
     fn entry(&mut self, key: &'static str) -> &mut Fact {
-        let at = self.facts.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
-            self.facts.push((key, Fact::Count(0)));
-            self.facts.len() - 1
-        });
-        &mut self.facts[at].1
+        let hash = key
+            .bytes()
+            .rev()
+            .step_by(5)
+            .take(3)
+            .fold(key.len(), |hash, b| hash * 7 + usize::from(b));
+        let may_be_known = std::mem::replace(&mut self.seen[hash % SEEN_BUCKETS], true);
+        let known = may_be_known.then(|| self.facts.iter().position(|(known, _)| *known == key));
+        match known.flatten() {
+            Some(at) => &mut self.facts[at].1,
+            None => &mut self.facts.push_mut((key, Fact::Count(0))).1,
+        }
+    }
+}
+
+impl Default for Metadata {
+    fn default() -> Self {
+        let facts = Vec::with_capacity(USUAL_FACTS);
+        Self { facts, seen: [false; SEEN_BUCKETS], repairs: Vec::new() }
     }
 }
 

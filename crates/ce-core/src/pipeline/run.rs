@@ -32,8 +32,9 @@ pub struct Stats {
 
 /// Milliseconds, to the microsecond. Printing floats would cost a tenth of a small build.
 impl WriteJson for Duration {
+    #[inline]
     fn write_json(&self, writer: &mut Writer<'_>) {
-        if self.as_micros() == 0 {
+        if *self < Self::from_micros(1) {
             writer.raw("0");
             return;
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use ce_core::json::Key;
 use ce_core::{BoxError, Json, Text};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
@@ -75,8 +76,8 @@ impl fmt::Debug for Variables {
 impl<'de> Deserialize<'de> for Variables {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut variables = Self::default();
-        let given = Option::<BTreeMap<String, Option<Json>>>::deserialize(deserializer)?;
-        for (name, json) in given.into_iter().flatten() {
+        let given = Option::<BTreeMap<Key, Option<Json>>>::deserialize(deserializer)?;
+        for (Key(name), json) in given.into_iter().flatten() {
             match json {
                 Some(json) if json.as_str().starts_with('"') => {
                     variables.set(name, json.parse::<Text>().map_err(de::Error::custom)?)

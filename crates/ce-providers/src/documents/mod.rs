@@ -108,7 +108,7 @@ pub fn inject(
     if documents.is_empty() {
         return context.idle();
     }
-    let occasion = Occasion::new(context.initial, now);
+    let occasion = Occasion::new(&context.messages, now);
     let mut chosen: Vec<_> = documents
         .iter()
         .filter(|d| Position::of(d) == Some(position) && d.policy_load != "disabled")

@@ -74,7 +74,10 @@ pub fn inject_state(context: &mut Context<'_>, onboarding: Option<&OnboardingCon
     let last_user = wanted.and_then(|_| context.messages.iter().rposition(Message::is_from_user));
     let Some((onboarding, last_user)) = wanted.zip(last_user) else { return context.idle() };
     let step = context.step();
-    let id = format!("synthetic-getOnboardingState-{}", context.initial.len());
+    let id = format!(
+        "synthetic-getOnboardingState-{}",
+        context.messages.iter().filter(|m| m.is_from_user()).count()
+    );
     let call = ToolCall {
         identifier: "lobe-web-onboarding".into(),
         ..ToolCall::new(id, "getOnboardingState", "{}")

@@ -50,7 +50,7 @@ const EXTENSIONS: &[(&str, &str)] = &[
 ];
 
 /// The bytes of at most `length` characters at the start of some base64.
-pub(super) fn decode_start(payload: &str, length: usize) -> Option<Vec<u8>> {
+fn decode_start(payload: &str, length: usize) -> Option<Vec<u8>> {
     let payload = payload.trim_end_matches('=').as_bytes();
     BASE64_STANDARD_NO_PAD.decode(&payload[..payload.len().min(length) / 4 * 4]).ok()
 }

@@ -1,5 +1,6 @@
 //! Images, audio, video and files: what they are, and where a target takes them.
 
+mod decoded;
 mod mime;
 mod tokens;
 

@@ -1,6 +1,9 @@
 //! What media costs.
 
-use super::{Kind, Media, Source, mime};
+use std::io::BufReader;
+
+use super::decoded::Decoded;
+use super::{Kind, Media, Source};
 use crate::Target;
 use crate::model::Quirk;
 use crate::rules::Rules;
@@ -42,13 +45,11 @@ impl Media {
 
     fn size(&self) -> Option<Size> {
         let Source::Inline(start) = self.source else { return None };
-        let payload = &self.stored[start..];
-        // Only a JPEG keeps its size behind metadata of any length.
-        let lengths: &[usize] =
-            if self.mime == mime::JPEG { &[1 << 10, 1 << 14, 1 << 17, 1 << 20] } else { &[64] };
-        let size = lengths
-            .iter()
-            .find_map(|&length| imagesize::blob_size(&mime::decode_start(payload, length)?).ok())?;
+        let size = imagesize::reader_size(BufReader::with_capacity(
+            96,
+            Decoded::new(&self.stored[start..]),
+        ))
+        .ok()?;
         (size.width > 0 && size.height > 0)
             .then_some((size.width.min(MAX_SIDE), size.height.min(MAX_SIDE)))
     }
