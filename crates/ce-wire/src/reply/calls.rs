@@ -1,9 +1,10 @@
 //! Deciding which of a reply's calls may run.
 
 use ce_core::{Message, Speaker, Text, ToolCall, ToolError};
-use ce_tools::{ArgumentsError, NameResolver, ResolvedName, generate_name, read_arguments};
+use ce_tools::{
+    Arguments, ArgumentsError, NameResolver, ResolvedName, generate_name, read_arguments,
+};
 use foldhash::{HashMap, HashSet};
-use serde_json::{Map, Value};
 
 use super::{Asked, Call, Rejected, Rejection};
 use crate::names::{first_free, made_id};
@@ -42,13 +43,14 @@ pub(super) fn judge(
     for (index, mut call) in written.into_iter().enumerate() {
         let name = judge.own_name(&call.api_name).clone();
         match judge.admit(&mut call, &name, cut_off && index == last) {
-            Ok((arguments, repaired)) => {
+            Ok(Arguments { object: arguments, json: arguments_json, repaired }) => {
                 let (identifier, api_name) = (call.identifier.clone(), call.api_name.clone());
                 judged.calls.push(Call {
                     id: call.id.clone(),
                     identifier,
                     api_name,
                     arguments,
+                    arguments_json,
                     repaired,
                 });
             }
@@ -127,12 +129,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Rewrites `call` to its stored form, and gives its arguments and whether they were mended.
-    fn admit(
-        &self,
-        call: &mut ToolCall,
-        name: &Text,
-        cut_off: bool,
-    ) -> Result<(Map<String, Value>, bool), Refusal> {
+    fn admit(&self, call: &mut ToolCall, name: &Text, cut_off: bool) -> Result<Arguments, Refusal> {
         call.api_name = name.clone();
         let tool = self.resolve(call, name);
         let original =
@@ -159,13 +156,21 @@ impl<'a> Judge<'a> {
         if read.repaired || original.is_some() {
             call.arguments = read.json.compact().into();
         }
-        Ok((read.object, read.repaired))
+        Ok(read)
     }
 
     fn resolve(&self, call: &mut ToolCall, name: &str) -> Result<&'a Offered<'a>, Refusal> {
         let unknown = || (Rejection::UnknownTool, "there is no tool of this name".to_owned());
-        let ResolvedName { identifier, api_name, kind, offered, .. } =
-            self.resolver.resolve(name).ok_or_else(unknown)?;
+        let mut resolved = self.resolver.resolve(name).ok_or_else(unknown)?;
+        if resolved.in_manifests && self.tools.get(name).is_none() {
+            // The model may have written the wrong type. Without one, the manifest's own applies.
+            let untyped = generate_name(&resolved.identifier, &resolved.api_name, "");
+            let is_same = |other: &ResolvedName| {
+                other.identifier == resolved.identifier && other.api_name == resolved.api_name
+            };
+            resolved = self.resolver.resolve(&untyped).filter(is_same).unwrap_or(resolved);
+        }
+        let ResolvedName { identifier, api_name, kind, offered, .. } = resolved;
         let full_name = if identifier.is_empty() {
             api_name.clone()
         } else {

@@ -1,8 +1,10 @@
 //! What reading a reply takes and gives.
 
-use ce_core::{Message, Prompt, Text};
+use ce_core::{Json, Message, Prompt, Text};
 use ce_tools::Manifest;
-use serde::Serialize;
+use serde::ser::Error;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::Settings;
@@ -47,9 +49,19 @@ pub struct Call {
     /// The function's own name.
     pub api_name: Text,
     /// The arguments, under the names that the tool gave them.
+    #[serde(skip)]
     pub arguments: Map<String, Value>,
+    /// The same as JSON text, in which a number too long for 64 bits keeps its digits.
+    #[serde(rename = "arguments", serialize_with = "with_every_digit")]
+    pub arguments_json: Json,
     /// Whether the arguments were misspelt and have been mended.
     pub repaired: bool,
+}
+
+fn with_every_digit<S: Serializer>(json: &Json, serializer: S) -> Result<S::Ok, S::Error> {
+    RawValue::from_string(json.compact().into_owned())
+        .map_err(S::Error::custom)?
+        .serialize(serializer)
 }
 
 /// A call that must not run.

@@ -50,6 +50,7 @@ fn only_whole_calls_of_offered_tools_run() {
     for (finish_reason, name, arguments, forbid_calls, reason) in [
         ("stop", "write", whole, false, None),
         ("stop", "WRITE", whole, false, None),
+        ("stop", "web____search____builtin", "{}", false, None),
         ("stop", "write", whole, true, Some("not_offered")),
         ("stop", "shell____run", "{}", false, Some("not_offered")),
         ("stop", "shell____format", "{}", false, Some("unknown_tool")),
@@ -65,6 +66,15 @@ fn only_whole_calls_of_offered_tools_run() {
         assert_eq!(read["calls"][0]["id"] == "a", !forbid_calls);
         assert_eq!(read["messages"].as_array().unwrap().len(), 1 + rejected.len());
     }
+}
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let arguments = r#"{"id":123456789012345678901234567890}"#;
+    let prompt = prompt(json!([user("u")]), json!([{"name": "find"}]));
+    let reply = chat("tool_calls", &[("a", "find", arguments)]);
+    let reply = read(OpenAiChat, &reply, &prompt, &usual(OpenAiChat), &[]).unwrap();
+    assert!(serde_json::to_string(&reply.calls).unwrap().contains(arguments));
 }
 
 #[test]
