@@ -6,13 +6,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from awkward_inputs import KINDS, LIMITS, encode
+from awkward_inputs import KINDS, LIMITS, encode, request
 from measure import MAX_BYTES, MAX_SECONDS, TARGETS, Usage, heading, row, run
 
 SIZES = (10_000, 100_000)
-# Linear is 10. The rest allows for processor caches, and for noise in short runs.
+# Linear is 10. The rest allows for processor caches and page faults.
 MAX_RATIO = 25
-MIN_SECONDS = 0.01
+# A busy machine can pass that ratio by chance, but seldom twice.
+ATTEMPTS = 2
+# A shorter time counts as this one, since it is mostly noise.
+MIN_SECONDS = 0.015
 # What no rewriting can mend: a prompt whose fixed parts pass the window, or too many tools.
 UNMENDABLE = re.compile("what cannot be cut|too many tools")
 
@@ -24,7 +27,13 @@ def best(command: list[str | Path]) -> Usage:
 
 
 def ratio(small: Usage, large: Usage, start: float) -> float:
-    return (large.seconds - start) / max(small.seconds - start, MIN_SECONDS)
+    return max(large.seconds - start, MIN_SECONDS) / max(small.seconds - start, MIN_SECONDS)
+
+
+def show_ratio(small: Usage, large: Usage, start: float) -> str:
+    if large.seconds - start < MIN_SECONDS:
+        return "-"
+    return f"{'≥' if small.seconds - start < MIN_SECONDS else ''}{ratio(small, large, start):.1f}"
 
 
 def fault(kind: str, small: Usage, large: Usage, start: float) -> str | None:
@@ -55,21 +64,25 @@ def main() -> None:
     with tempfile.NamedTemporaryFile() as temporary:
         file = Path(temporary.name)
 
-        def build(request: bytes) -> list[Usage]:
-            file.write_bytes(request)
+        def build(source: bytes) -> list[Usage]:
+            file.write_bytes(source)
             return [best([args.ce, "build", *flags, file]) for flags in paths.values()]
 
         # Ratios leave out start-up, which under a budget includes loading the tokenizer.
-        starts = [usage.seconds for usage in build(b'[{"role": "user", "content": "Hi"}]')]
+        trials = [build(encode(request())) for _ in range(3)]
+        starts = [min(usage.seconds for usage in each) for each in zip(*trials, strict=True)]
         title = f"At ten times the size, capped at {MAX_SECONDS} s and {MAX_BYTES >> 30} GiB"
         columns = [cell for path in paths for cell in (f"{path} ms", "Ratio", "Peak MB")]
         heading(title, "Input", "MB", *columns)
         for kind in args.only or KINDS:
-            results = [build(encode(KINDS[kind](size))) for size in SIZES]
+            for _ in range(ATTEMPTS):
+                results = [build(encode(KINDS[kind](size))) for size in SIZES]
+                if max(map(ratio, *results, starts)) <= MAX_RATIO:
+                    break
             cells = [f"{file.stat().st_size / 1e6:.1f}"]
             for path, small, large, start in zip(paths, *results, starts, strict=True):
                 cells += [f"{large.seconds * 1000:.0f}{'*' if large.status else ''}"]
-                cells += [f"{ratio(small, large, start):.1f}", f"{large.peak_mb:.0f}"]
+                cells += [show_ratio(small, large, start), f"{large.peak_mb:.0f}"]
                 if refused := next((usage for usage in (large, small) if usage.status), None):
                     message = refused.message.replace(f"{file}: ", "")
                     shown = message if len(message) < 240 else f"{message[:80]}…{message[-160:]}"

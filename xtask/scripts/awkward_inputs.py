@@ -243,6 +243,7 @@ KINDS: dict[str, Callable[[int], Json | str]] = {
 # The kinds that pass a limit, and how the refusal must name it.
 LIMITS = {
     "multiplying-variables": "16 MiB",
+    "multiplying-nothing": "16 MiB",
     "multiplying-template": "16 MiB",
     "long-template": "16 MiB",
     "deep-schema": "128",
