@@ -251,6 +251,16 @@ fn hold_places(calls: &mut [ToolCall]) {
     if calls.len() < 2 || calls.iter().all(|call| call.result.is_some()) {
         return;
     }
+    // Only the first of some exact repeats is sent, so it takes the first result that any has.
+    let mut firsts = HashMap::default();
+    for at in 0..calls.len() {
+        let ToolCall { id, identifier, api_name, arguments, .. } = &calls[at];
+        let first =
+            *firsts.entry([id, identifier, api_name, arguments].map(Text::clone)).or_insert(at);
+        if calls[first].result.is_none() {
+            calls[first].result = calls[at].result.take();
+        }
+    }
     let answered = calls.iter().enumerate().filter(|(_, call)| call.result.is_some());
     let last_answered: HashMap<Text, usize> =
         answered.map(|(at, call)| (call.id.clone(), at)).collect();

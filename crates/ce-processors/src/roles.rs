@@ -47,7 +47,7 @@ pub fn convert_tasks(context: &mut Context<'_>, template: &str) {
 pub fn convert_verifications(context: &mut Context<'_>) {
     let step = context.step();
     let (converted, removed) = convert(context, Role::Verify, Role::User, |message| {
-        let text = own_text(message).trimmed();
+        let text = trimmed_string(message);
         (!text.is_empty()).then(|| tagged("delivery_check_feedback", &[], text, step))
     });
     context.metadata.set("verifyFeedbackSurfaced", converted);
@@ -58,7 +58,7 @@ pub fn convert_verifications(context: &mut Context<'_>) {
 pub fn convert_task_callbacks(context: &mut Context<'_>) {
     let step = context.step();
     let (converted, _) = convert(context, Role::TaskCallback, Role::User, |message| {
-        let text = own_text(message).trimmed();
+        let text = trimmed_string(message);
         let callback =
             message.metadata.as_ref().and_then(|m| m.task_callback.clone()).unwrap_or_default();
         let task = callback.identifier.non_empty().map_or("task", Text::as_str);
@@ -111,6 +111,14 @@ fn own_text(message: &Message) -> Text {
     match &message.content {
         Content::Text(passage) => passage.to_text(),
         other => other.text().into(),
+    }
+}
+
+/// Empty unless the content is a string.
+fn trimmed_string(message: &Message) -> Text {
+    match &message.content {
+        Content::Text(passage) => passage.to_text().trimmed(),
+        Content::Absent | Content::Parts(_) => Text::EMPTY,
     }
 }
 

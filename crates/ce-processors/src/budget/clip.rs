@@ -18,7 +18,7 @@ fn body(passage: &Passage, role: Role) -> Range<usize> {
     if role == Role::Tool {
         return 0..segments.len();
     }
-    let is_own = |segment: &Segment| segment.kind == Kind::Stored || segment.origin == STORED;
+    let is_own = |segment: &Segment| segment.kind == Kind::Stored;
     let start = segments.iter().position(is_own).unwrap_or(0);
     start..segments.iter().rposition(is_own).map_or(0, |last| last + 1)
 }
@@ -65,9 +65,9 @@ impl Body {
         let tail = &text[tail_start(text, text.len() - keep / 2)..];
         let missing = text[head.len()..text.len() - tail.len()].chars().count();
         let passage = self.around([
-            Segment::data(self.text.slice(head), STORED),
+            Segment::new(self.text.slice(head), Kind::Stored, STORED),
             Segment::data(format!("\n[… {missing} characters omitted …]\n"), step),
-            Segment::data(self.text.slice(tail), STORED),
+            Segment::new(self.text.slice(tail), Kind::Stored, STORED),
         ]);
         match &self.media {
             Some(media) => std::iter::once(passage.into())

@@ -1,6 +1,6 @@
 //! Removing the past calls of tools that are now off.
 
-use ce_core::{Context, Repair, Role, Text};
+use ce_core::{Context, Repair, Role, Text, ToolCall};
 use foldhash::HashSet;
 
 use super::{Function, Pairing};
@@ -12,12 +12,16 @@ pub fn drop_disabled_calls(context: &mut Context<'_>, disabled: &[Text]) {
         return context.idle();
     }
     let disabled: HashSet<&str> = disabled.iter().map(Text::as_str).collect();
+    let is_disabled = |call: &ToolCall| {
+        let as_sent = Function { identifier: "", api_name: call.function_name() };
+        Function::of_call(call).is_in(&disabled) || as_sent.is_in(&disabled)
+    };
     let messages = &mut context.messages;
 
     // Ids recur, so a result must not keep one by which another call could claim it.
     for slot in Pairing::new(messages).slots {
         if let Some(result) = slot.result
-            && Function::of_call(&messages[slot.message].calls[slot.call]).is_in(&disabled)
+            && is_disabled(&messages[slot.message].calls[slot.call])
         {
             messages[result].tool_call_id =
                 format!("{} (disabled)", messages[result].tool_call_id).into();
@@ -27,7 +31,7 @@ pub fn drop_disabled_calls(context: &mut Context<'_>, disabled: &[Text]) {
     let (mut assistants, mut calls) = (0, 0);
     for message in messages.iter_mut().filter(|message| message.role == Role::Assistant) {
         let before = calls;
-        for call in message.calls.extract_if(.., |call| Function::of_call(call).is_in(&disabled)) {
+        for call in message.calls.extract_if(.., |call| is_disabled(call)) {
             let detail = format!("removed a call to {}, which is disabled", call.function_name());
             context.metadata.repairs.push(Repair::new("disabled_call", &message.id, detail));
             calls += 1;

@@ -62,7 +62,9 @@ fn is_paired(messages: &[Message]) -> bool {
 fn rebuild(context: &mut Context<'_>) -> usize {
     let step = context.step();
     let repairs = &mut context.metadata.repairs;
-    let mut slots = Pairing::new(&context.messages).slots.into_iter();
+    let pairing = Pairing::new(&context.messages);
+    let places = places(&context.messages, &pairing);
+    let mut slots = pairing.slots.into_iter();
     let mut ids = Ids::new(&context.messages);
     let mut stored: Vec<Option<Message>> =
         take(&mut context.messages).into_iter().map(Some).collect();
@@ -88,7 +90,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
             }
             let result = slot.result.and_then(|result| stored[result].take());
             if let Some(found) = slot.result {
-                if found != previous + 1 {
+                if places[found] != places[previous] + 1 {
                     report(
                         "result_moved",
                         format!("moved the result of call {} to its place", call.id),
@@ -113,6 +115,18 @@ fn rebuild(context: &mut Context<'_>) -> usize {
         Repair::new("orphan_result", &result.id, detail)
     }));
     repairs.len() - before
+}
+
+/// Each message's place among those that stay: closing the gap of a dropped result is no move.
+fn places(messages: &[Message], pairing: &Pairing) -> Vec<usize> {
+    let mut places: Vec<_> = messages.iter().map(|m| usize::from(m.role != Role::Tool)).collect();
+    for result in pairing.slots.iter().filter(|slot| !slot.is_repeat).filter_map(|s| s.result) {
+        places[result] = 1;
+    }
+    for at in 1..places.len() {
+        places[at] += places[at - 1];
+    }
+    places
 }
 
 /// Hands out call ids that are unique in the request.

@@ -52,8 +52,11 @@ fn fence(line: &str) -> Option<Range<usize>> {
     (is_alone && !info.contains('`')).then_some(marks)
 }
 
+/// People also close a fence straight after the last of the code. After a space, the marks are
+/// more likely spoken of.
 fn closes(line: &str, opening: &str) -> bool {
-    line.trim_end().ends_with(opening)
+    let Some(rest) = line.trim_end().strip_suffix(opening) else { return false };
+    !rest.ends_with(' ') || rest.trim_start_matches([' ', '\t', '>']).is_empty()
 }
 
 /// A span runs from a run of backticks to the next run of the same length in its paragraph.

@@ -80,7 +80,8 @@ impl<'a> Expander<'a> {
     pub(super) fn expand(&mut self, text: &str) -> Result<Option<String>, TooMuchText> {
         let mut expanded: Option<String> = None;
         for _ in 0..self.depth {
-            match self.pass(expanded.as_deref().unwrap_or(text))? {
+            let last = expanded.as_deref().unwrap_or(text);
+            match self.pass(last)?.filter(|next| next != last) {
                 Some(next) => expanded = Some(next),
                 None => break,
             }
