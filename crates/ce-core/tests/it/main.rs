@@ -1,0 +1,6 @@
+//! The pipeline, JSON reading and the stored form of messages.
+#![cfg(test)]
+
+mod messages;
+mod pipeline;
+mod reading;

@@ -1,0 +1,16 @@
+//! The engine as an application sees it.
+#![cfg(test)]
+
+mod damage;
+mod engine;
+mod examples;
+mod explain;
+#[cfg(feature = "tiktoken")]
+mod fixtures;
+mod loopback;
+mod properties;
+mod replies;
+mod rules;
+#[cfg(feature = "sources")]
+mod sources;
+mod support;
