@@ -18,13 +18,19 @@ pub(crate) fn run(args: &BuildArgs) -> Result<ExitCode> {
     if args.jsonl {
         return build_lines(&setup, args);
     }
-    let mut out = Vec::new();
-    let metadata = build(&setup, args, &mut setup.read(&args.file)?, &mut out)?;
+    let json = input::read(&args.file)?;
+    let mut out = Vec::with_capacity(room_for(json.len()));
+    let metadata = build(&setup, args, &mut setup.parse(json, &args.file)?, &mut out)?;
     output::print(out)?;
     if args.to.is_some() && !args.report {
         output::say(&summary(&metadata));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// About the most that a request prints. Room that is never written costs no memory, and growing does.
+fn room_for(request_bytes: usize) -> usize {
+    request_bytes + request_bytes / 4 + (8 << 10)
 }
 
 /// Appends one line to `out`, or on failure nothing.
@@ -72,7 +78,10 @@ fn build_lines(setup: &Setup<'_>, args: &BuildArgs) -> Result<ExitCode> {
             number += 1;
             let request = match line {
                 Line::Whole(bytes) if bytes.trim_ascii().is_empty() => continue,
-                Line::Whole(bytes) => Request::from_slice(bytes),
+                Line::Whole(bytes) => {
+                    out.reserve(room_for(bytes.len()));
+                    Request::from_slice(bytes)
+                }
                 Line::TooLong => Err(ReadError::too_large()),
             };
             let built = request.map_err(anyhow::Error::from).and_then(|mut request| {

@@ -1,5 +1,6 @@
 //! Files and standard input.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -33,7 +34,11 @@ pub(crate) fn read(path: &Path) -> Result<String> {
         let size = usize::try_from(size).ok().filter(|&size| size <= MAX_BYTES);
         let mut bytes = Vec::with_capacity(size.ok_or_else(ReadError::too_large)?);
         reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(json::decode(&bytes)?.into_owned())
+        match json::decode(&bytes)? {
+            // A copy would double the memory that a large request takes.
+            Cow::Borrowed(text) if text.len() == bytes.len() => Ok(String::from_utf8(bytes)?),
+            text => Ok(text.into_owned()),
+        }
     };
     read().with_context(|| name(path))
 }

@@ -296,7 +296,7 @@ impl Serialize for Text {
 }
 
 impl<'de> Deserialize<'de> for Text {
-    #[inline]
+    #[inline(never)]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         capture(deserializer, |value| match value.first_byte() {
             b'"' => Ok(value.into_text()),

@@ -130,7 +130,7 @@ fn inject(
 fn documents(name: &'static str, position: Position) -> impl Processor<Request> {
     step(name, move |context, request| {
         let documents = if request.is_agent() { &request.agent_documents[..] } else { &[] };
-        documents::inject(context, documents, position, context.now);
+        documents::inject(context, documents, position);
     })
 }
 
@@ -139,7 +139,7 @@ fn inject_date(context: &mut Context<'_>, request: &Request) {
     if request.enable_system_date == Some(false) || date::is_given_by(enabled_tools) {
         return context.idle();
     }
-    date::inject(context, context.now, &request.timezone);
+    date::inject(context, &request.timezone);
 }
 
 fn tool_instructions(context: &Context<'_>, request: &Request) -> Option<Block> {

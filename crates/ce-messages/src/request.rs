@@ -74,6 +74,7 @@ pub struct Request {
     #[serde(default, deserialize_with = "or_default")]
     pub enable_history_count: bool,
     /// How many groups of messages to keep. At 0 or less, only the current turn.
+    #[serde(default, deserialize_with = "ce_core::json::whole")]
     pub history_count: Option<i64>,
     /// A summary of earlier history.
     #[serde(default)]

@@ -35,8 +35,10 @@ pub struct PageMetadata {
     /// The title.
     pub title: Text,
     /// The length. By default the Markdown's, in UTF-16 units.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub char_count: Option<i64>,
     /// The number of lines. By default the Markdown's.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub line_count: Option<i64>,
 }
 

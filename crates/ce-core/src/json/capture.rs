@@ -117,7 +117,13 @@ pub(crate) fn capture<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     interpret: impl FnOnce(Captured) -> Result<T, D::Error>,
 ) -> Result<T, D::Error> {
-    interpret(match PARSER.get().map(|(parser, _)| parser) {
+    interpret(take(deserializer)?)
+}
+
+/// Inlined into each of some hundred fields, this would be megabytes of code.
+#[inline(never)]
+fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::Error> {
+    Ok(match PARSER.get().map(|(parser, _)| parser) {
         #[cfg(feature = "simd")]
         Some(Parser::Sonic | Parser::SonicMasked) => {
             deserializer.deserialize_newtype_struct(sonic::LAZY, sonic::Lazy)?

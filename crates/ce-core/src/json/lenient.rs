@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use serde::de::{Error, Visitor};
+use serde::de::{DeserializeOwned, Error, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::capture::{is_masked, share};
+use serde_json::Value;
+
+use super::capture::{capture, is_masked, share};
 use crate::Text;
 
 /// For `#[serde(deserialize_with)]`: reads `null` as the type's default.
@@ -17,9 +19,27 @@ where
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
+/// For `#[serde(deserialize_with)]`: reads an integer, also one that a float or a form left as `8.0`
+/// or `"8"`.
+pub fn whole<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    capture(deserializer, |value| {
+        let digits = value.spelling().trim_matches('"');
+        let digits = digits
+            .split_once('.')
+            .filter(|(_, rest)| rest.bytes().all(|b| b == b'0'))
+            .map_or(digits, |(whole, _)| whole);
+        match digits.parse::<i64>() {
+            Ok(number) => T::deserialize(Value::from(number)).map_err(D::Error::custom),
+            Err(_) => value.parse(),
+        }
+    })
+}
+
 /// For `#[serde(deserialize_with)]`: reads a string, or the digits of a number. Many
 /// databases number their rows, so ids are read this way.
-#[inline]
+#[inline(never)]
 pub fn scalar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
     deserializer.deserialize_any(Scalar)
 }

@@ -13,7 +13,7 @@ mod write;
 
 pub(crate) use capture::{capture, unexpected};
 pub(crate) use document::Span;
-pub use lenient::{Key, or_default, scalar};
+pub use lenient::{Key, or_default, scalar, whole};
 pub use raw::Json;
 pub(crate) use read::unescape;
 pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str, from_str_as_text};

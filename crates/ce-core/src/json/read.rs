@@ -62,6 +62,8 @@ impl ReadError {
         }
         if cause.starts_with("recursion limit exceeded") {
             cause = Self::too_deep().cause;
+        } else if !error.is_data() {
+            cause.insert_str(0, "not valid JSON: ");
         }
         if let Some((cut, _)) = path.char_indices().nth(200) {
             path.replace_range(cut.., "…");

@@ -116,8 +116,10 @@ pub struct ContextSelection {
 #[serde(default, rename_all = "camelCase")]
 pub struct LineRange {
     /// The first line.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub start_line: Option<i64>,
     /// The last line. Default the first.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub end_line: Option<i64>,
 }
 
@@ -131,8 +133,10 @@ pub struct PageSelection {
     /// The same as XML.
     pub xml: Text,
     /// The first line.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub start_line: Option<i64>,
     /// The last line. Default the first.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub end_line: Option<i64>,
 }
 

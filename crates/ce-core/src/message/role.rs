@@ -1,13 +1,14 @@
 //! The kinds of stored message.
 
-use serde::{Deserialize, Serialize, Serializer};
+use std::fmt;
+
+use serde::de::{Error, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The kind of a stored message or card.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "camelCase", field_identifier, expecting = "a role, as a string")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Role {
     /// Instructions. `developer` reads as this.
-    #[serde(alias = "developer")]
     System,
     /// A human turn.
     User,
@@ -39,14 +40,42 @@ pub enum Role {
     CompareGroup,
     /// No role, as on the steps of a card.
     #[default]
-    #[serde(rename = "")]
     Absent,
     /// Any other role.
-    #[serde(other)]
     Unknown,
 }
 
 impl Role {
+    const NAMED: [Self; 16] = [
+        Self::User,
+        Self::Assistant,
+        Self::Tool,
+        Self::System,
+        Self::AssistantGroup,
+        Self::Supervisor,
+        Self::AgentCouncil,
+        Self::Tasks,
+        Self::GroupTasks,
+        Self::Task,
+        Self::TaskCallback,
+        Self::Verify,
+        Self::CompressedGroup,
+        Self::Compare,
+        Self::CompareGroup,
+        Self::Absent,
+    ];
+
+    /// The role that `name` stands for, whatever its case or the spaces around it.
+    pub fn from_name(name: &str) -> Self {
+        let name = name.trim_matches(' ');
+        let named = Self::NAMED.into_iter().find(|role| role.as_str().eq_ignore_ascii_case(name));
+        named.unwrap_or(if name.eq_ignore_ascii_case("developer") {
+            Self::System
+        } else {
+            Self::Unknown
+        })
+    }
+
     /// The role as it is stored.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -73,6 +102,27 @@ impl Role {
     /// Whether a model knows the role.
     pub fn is_flat(self) -> bool {
         matches!(self, Self::System | Self::User | Self::Assistant | Self::Tool)
+    }
+}
+
+impl<'de> Deserialize<'de> for Role {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(RoleVisitor)
+    }
+}
+
+struct RoleVisitor;
+
+impl Visitor<'_> for RoleVisitor {
+    type Value = Role;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a role, as a string")
+    }
+
+    #[inline]
+    fn visit_str<E: Error>(self, name: &str) -> Result<Role, E> {
+        Ok(Role::from_name(name))
     }
 }
 

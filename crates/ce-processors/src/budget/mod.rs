@@ -18,11 +18,14 @@ const DEFAULT_RESERVE: usize = 4096;
 #[serde(rename_all = "camelCase", expecting = "a budget")]
 pub struct Budget {
     /// The model's window, in tokens.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub context_window: usize,
     /// The tokens kept free for the reply. Default the output limit in `params`, else 4,096 or a
     /// quarter of the window, whichever is less.
+    #[serde(default, deserialize_with = "ce_core::json::whole")]
     pub reserve_output: Option<usize>,
     /// The size past which a tool result is clipped. Default a quarter of the limit.
+    #[serde(default, deserialize_with = "ce_core::json::whole")]
     pub max_tool_result_tokens: Option<usize>,
     /// Identifiers of the tools whose results are never masked.
     #[serde(default, deserialize_with = "or_default")]

@@ -2,6 +2,7 @@
 
 mod full;
 mod index;
+mod keywords;
 mod pattern;
 mod rules;
 mod translate;
@@ -9,7 +10,6 @@ mod translate;
 use ce_core::json::{or_default, scalar};
 use ce_core::{Context, Date, Layout, Text};
 use ce_slots::{Block, Slot};
-use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
 pub use rules::{LoadRules, TimeRange};
@@ -32,6 +32,7 @@ pub struct Document {
     /// Its text.
     pub content: Text,
     /// Its size, for when `content` is not sent.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub content_char_count: Option<i64>,
     /// Where it goes: `before-system`, `system-append`, `system-replace`, `before-first-user` (the
     /// default), `after-first-user` or `context-end`. With any other it is never injected.
@@ -99,21 +100,19 @@ impl Position {
 
 /// Adds the documents of one position whose rules match. The cache layout sends the index, and
 /// documents that a rule chose, in the tail.
-pub fn inject(
-    context: &mut Context<'_>,
-    documents: &[Document],
-    position: Position,
-    now: DateTime<Utc>,
-) {
+pub fn inject(context: &mut Context<'_>, documents: &[Document], position: Position) {
     if documents.is_empty() {
         return context.idle();
     }
-    let occasion = Occasion::new(&context.messages, now);
-    let mut chosen: Vec<_> = documents
-        .iter()
-        .filter(|d| Position::of(d) == Some(position) && d.policy_load != "disabled")
-        .filter(|document| document.load_rules.matches(&occasion))
-        .collect();
+    let is_due = |d: &&Document| Position::of(d) == Some(position) && d.policy_load != "disabled";
+    let due: Vec<_> = documents.iter().filter(is_due).collect();
+    let occasion = Occasion::new(&due, &context.messages, context.now);
+    let mut chosen: Vec<_> =
+        due.iter().copied().filter(|document| document.load_rules.matches(&occasion)).collect();
+    if let skipped @ 1.. = occasion.patterns_skipped() {
+        let detail = format!("the query is too long to try the last {skipped} document patterns");
+        context.repair("patterns_skipped", &Text::EMPTY, detail);
+    }
     chosen.sort_by(|a, b| a.load_rules.priority().total_cmp(&b.load_rules.priority()));
     let (mut full, listed): (Vec<_>, Vec<_>) =
         chosen.into_iter().partition(|document| document.policy_load == "always");

@@ -25,6 +25,10 @@ impl Haystack {
     pub(super) fn new(text: &str) -> Self {
         Self(text.encode_utf16().map(stand_in).collect())
     }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
 }
 
 /// Whether `source`, ignoring case, matches somewhere. An empty or invalid pattern does not, nor

@@ -1,7 +1,8 @@
 //! When a document is loaded.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::collections::HashSet;
 
 use ce_core::json::or_default;
 use ce_core::{Date, Json, Message, Text};
@@ -9,6 +10,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, de};
 
 use super::pattern::{self, Haystack};
+use super::{Document, keywords};
 
 const DEFAULT_PRIORITY: f64 = 999.0;
 
@@ -82,15 +84,19 @@ impl LoadRules {
     pub(super) fn matches(&self, occasion: &Occasion<'_>) -> bool {
         match self.condition() {
             None => true,
-            Some(Condition::Keywords) => self.has_keywords(occasion.lower_case_query()),
-            Some(Condition::Pattern) => pattern::is_found(&self.regexp, occasion.haystack()),
+            Some(Condition::Keywords) => self.has_keywords(occasion.found_keywords()),
+            Some(Condition::Pattern) => occasion.has_pattern(&self.regexp),
             Some(Condition::Time) => self.time_range.contains(occasion.now),
         }
     }
 
-    fn has_keywords(&self, query: &str) -> bool {
-        let keywords = self.keywords.iter().filter(|keyword| !keyword.is_empty());
-        let mut found = keywords.map(|keyword| query.contains(&keyword.to_lowercase())).peekable();
+    fn lower_case_keywords(&self) -> impl Iterator<Item = String> {
+        self.keywords.iter().filter_map(|keyword| Some(keyword.non_empty()?.to_lowercase()))
+    }
+
+    fn has_keywords(&self, in_query: &HashSet<String>) -> bool {
+        let mut found =
+            self.lower_case_keywords().map(|keyword| in_query.contains(&keyword)).peekable();
         if self.keyword_match_mode == "all" {
             found.peek().is_some() && found.all(|found| found)
         } else {
@@ -106,17 +112,42 @@ impl TimeRange {
     }
 }
 
-/// What rules are judged against. The query is only read if a rule needs it.
+/// How much text the patterns of one position may search in all, beyond a few passes over the query.
+const PATTERN_BYTES: usize = 64 << 20;
+const PATTERN_PASSES: usize = 16;
+
+/// What the rules of some documents are judged against. The query is only read if a rule needs it.
 pub(super) struct Occasion<'a> {
+    documents: &'a [&'a Document],
     messages: &'a [Message],
     now: DateTime<Utc>,
-    lower_case_query: OnceCell<String>,
+    found_keywords: OnceCell<HashSet<String>>,
     haystack: OnceCell<Haystack>,
+    patterns_tried: Cell<usize>,
+    patterns_skipped: Cell<usize>,
 }
 
 impl<'a> Occasion<'a> {
-    pub(super) fn new(messages: &'a [Message], now: DateTime<Utc>) -> Self {
-        Self { messages, now, lower_case_query: OnceCell::new(), haystack: OnceCell::new() }
+    pub(super) fn new(
+        documents: &'a [&'a Document],
+        messages: &'a [Message],
+        now: DateTime<Utc>,
+    ) -> Self {
+        let (found_keywords, haystack, patterns_tried, patterns_skipped) = Default::default();
+        Self {
+            documents,
+            messages,
+            now,
+            found_keywords,
+            haystack,
+            patterns_tried,
+            patterns_skipped,
+        }
+    }
+
+    /// How many patterns were not tried, because so many over so long a query take quadratic time.
+    pub(super) fn patterns_skipped(&self) -> usize {
+        self.patterns_skipped.get()
     }
 
     fn query(&self) -> Cow<'a, str> {
@@ -124,11 +155,22 @@ impl<'a> Occasion<'a> {
         last.map(|message| message.content.text()).unwrap_or_default()
     }
 
-    fn lower_case_query(&self) -> &str {
-        self.lower_case_query.get_or_init(|| self.query().to_lowercase())
+    fn found_keywords(&self) -> &HashSet<String> {
+        self.found_keywords.get_or_init(|| {
+            let wanted = self
+                .documents
+                .iter()
+                .flat_map(|document| document.load_rules.lower_case_keywords());
+            keywords::found_in(&self.query().to_lowercase(), wanted.collect())
+        })
     }
 
-    fn haystack(&self) -> &Haystack {
-        self.haystack.get_or_init(|| Haystack::new(&self.query()))
+    fn has_pattern(&self, source: &str) -> bool {
+        let haystack = self.haystack.get_or_init(|| Haystack::new(&self.query()));
+        let is_allowed =
+            self.patterns_tried.get() < PATTERN_PASSES + PATTERN_BYTES / haystack.len().max(1);
+        let counter = if is_allowed { &self.patterns_tried } else { &self.patterns_skipped };
+        counter.update(|count| count + 1);
+        is_allowed && pattern::is_found(source, haystack)
     }
 }

@@ -29,8 +29,10 @@ pub struct OnboardingContext {
     #[serde(deserialize_with = "or_default")]
     pub user_info: UserInfo,
     /// The exchanges so far in the discovery phase.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub discovery_user_message_count: Option<i64>,
     /// The exchanges that are left in it.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub remaining_discovery_exchanges: Option<i64>,
 }
 

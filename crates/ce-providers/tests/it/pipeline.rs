@@ -69,7 +69,7 @@ impl Steps {
     }
 
     fn documents(&mut self, position: Position) {
-        self.inject(move |c, r| documents::inject(c, &r.documents, position, r.now()));
+        self.inject(move |c, r| documents::inject(c, &r.documents, position));
     }
 }
 
@@ -80,7 +80,7 @@ fn pipeline() -> Pipeline<Request> {
     steps.block(System, |_, r| system::role(&r.role));
     steps.block(System, |_, r| system::eval(&r.eval));
     steps.inject(|c, r| bot::inject(c, r.bot.as_ref()));
-    steps.inject(|c, r| r.timezone.iter().for_each(|zone| date::inject(c, r.now(), zone)));
+    steps.inject(|c, r| r.timezone.iter().for_each(|zone| date::inject(c, zone)));
     steps.block(System, |_, r| system::model_info(&r.model[0], &r.model[1], &r.model[2]));
     steps.block(System, |_, r| skills::block(&r.skills));
     steps.block(System, |c, r| tools::instructions(&r.manifests, c.layout));
@@ -125,6 +125,7 @@ pub(crate) fn run(request: &Value) -> Run {
     }
     let mut context = Context::new(&request.messages);
     context.layout = request.layout;
+    context.now = request.now();
     pipeline().run_in(context, &request).unwrap()
 }
 
