@@ -53,3 +53,10 @@ pub use pipeline::{
 pub use prompt::{Answer, Prompt, Speaker, Step, Turn};
 pub use text::Text;
 pub use tool::Tool;
+
+/// The capacity for a buffer of `length` items that each build makes anew. Exact sizes would spread
+/// over an allocator's size classes, each with fresh pages to fault in.
+#[doc(hidden)]
+pub fn recurring_capacity(length: usize) -> usize {
+    if length > 1 << 22 { length } else { length.next_power_of_two() }
+}

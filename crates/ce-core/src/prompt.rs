@@ -18,7 +18,7 @@ impl Prompt {
     /// A prompt from flat messages. Any role but `system`, `assistant` and `tool` speaks as `user`.
     pub fn new(messages: Vec<Message>, tools: Vec<Tool>) -> Self {
         // Collecting would reuse the buffer, and then copy it to shrink it.
-        let mut turns = Vec::with_capacity(messages.len());
+        let mut turns = Vec::with_capacity(crate::recurring_capacity(messages.len()));
         turns.extend(messages.into_iter().map(Turn::from));
         Self { messages: turns, tools, forbid_calls: false }
     }

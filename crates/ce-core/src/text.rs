@@ -4,7 +4,7 @@ use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use memchr::memmem::Finder;
@@ -151,6 +151,57 @@ impl Text {
             _ => std::ptr::eq(part, self.as_str()).then(|| self.clone()),
         }
         .unwrap_or_else(|| Self::new(part))
+    }
+
+    /// The text with some runs replaced, or `None` if none was. It decodes only those runs.
+    ///
+    /// `find` gives the first run in a string. That string may still have JSON's escapes, so a run
+    /// must start and end at ASCII punctuation other than `"`, `\` and `/`, such as braces.
+    /// `replace` gets each run, and gives `None` to keep it.
+    pub fn replace_runs<E>(
+        &self,
+        find: impl Fn(&str) -> Option<Range<usize>>,
+        mut replace: impl FnMut(&str) -> Result<Option<Self>, E>,
+    ) -> Result<Option<Self>, E> {
+        let spelling = match &self.0 {
+            Repr::Escaped(escaped) if !escaped.literal.may_hide_ascii() => Some(escaped.inside()),
+            _ => None,
+        };
+        let source = spelling.unwrap_or_else(|| self.as_str());
+        let quote = if spelling.is_some() { "\"" } else { "" };
+        let mut out = String::new();
+        let (mut copied, mut searched) = (0, 0);
+        while let Some((run, found)) = find(&source[searched..])
+            .and_then(|found| Some((source[searched..].get(found.clone())?, found)))
+            && !run.is_empty()
+        {
+            let start = searched + found.start;
+            searched += found.end;
+            let decoded =
+                (spelling.is_some() && run.contains('\\')).then(|| unescape(&format!("\"{run}\"")));
+            let Some(value) = replace(decoded.as_deref().unwrap_or(run))? else { continue };
+            if copied == 0 {
+                out.reserve(source.len() + value.max_len() + 2);
+                out.push_str(quote);
+            }
+            out.push_str(&source[copied..start]);
+            let literal = spelling.map(|_| crate::json::to_string(&value));
+            out.push_str(
+                literal
+                    .as_deref()
+                    .map_or_else(|| value.as_str(), |literal| &literal[1..literal.len() - 1]),
+            );
+            copied = searched;
+        }
+        Ok((copied > 0).then(|| {
+            out.extend([&source[copied..], quote]);
+            if spelling.is_some() {
+                let has_escapes = out.contains('\\');
+                Self::from_literal(Span::whole(out), has_escapes)
+            } else {
+                out.into()
+            }
+        }))
     }
 
     /// The text without whitespace at its ends.

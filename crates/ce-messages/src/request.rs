@@ -183,7 +183,12 @@ impl Request {
     /// Reads a request, or a bare array of messages. Its text stays in `json`, and a `String` is
     /// taken without a copy.
     pub fn from_json(json: impl Into<String>) -> Result<Self, ReadError> {
-        let json = json.into();
+        Self::from_string(json.into())
+    }
+
+    /// Not generic, so that the large parser is compiled once and not in each caller.
+    #[inline(never)]
+    fn from_string(json: String) -> Result<Self, ReadError> {
         let (request, root) = if json.trim_start_matches('\u{feff}').trim_start().starts_with('[') {
             (Box::new(Self { messages: json::from_str_as_text(json)?, ..Self::default() }), "")
         } else {
@@ -204,7 +209,10 @@ impl Request {
 
     /// Like [`from_json`](Self::from_json), from the bytes of a file.
     pub fn from_slice(bytes: &[u8]) -> Result<Self, ReadError> {
-        Self::from_json(json::decode(bytes)?)
+        let text = json::decode(bytes)?;
+        let mut json = String::with_capacity(ce_core::recurring_capacity(text.len()));
+        json.push_str(&text);
+        Self::from_string(json)
     }
 
     /// The JSON Schema of a request.

@@ -2,8 +2,9 @@
 
 use std::mem::take;
 
-use ce_core::{Content, Context, Kind, Message, Part, Repair, Role, Segment, Text};
+use ce_core::{Content, Context, Kind, Message, Part, Passage, Repair, Role, Segment, Text};
 use ce_slots::Block;
+use foldhash::HashMap;
 
 use crate::content::decode_stored_parts;
 
@@ -80,16 +81,21 @@ pub fn transform_group_roles<'a>(
 ) {
     let step = context.step();
     let (mut assistants, mut tools) = (0, 0);
+    let mut headings = HashMap::default();
     for message in &mut context.messages {
-        let speaks =
-            matches!(message.role, Role::Assistant | Role::Tool) && !message.agent_id.is_empty();
-        let Some(name) = speaks.then(|| other_agent(&message.agent_id)).flatten() else { continue };
+        if !matches!(message.role, Role::Assistant | Role::Tool) || message.agent_id.is_empty() {
+            continue;
+        }
+        if !headings.contains_key(&message.agent_id) {
+            let heading = other_agent(&message.agent_id).map(|name| heading(name, step));
+            headings.insert(message.agent_id.clone(), heading);
+        }
+        let Some(Some(heading)) = headings.get(&message.agent_id) else { continue };
         decode_stored_parts(message);
         let has_media = |part: &Part| !matches!(part, Part::Text { .. } | Part::Thinking { .. });
         let mut loses_media = message.content.parts().iter().any(has_media);
 
         let mut block = Block::new();
-        block.tag("speaker").attr("name", name).empty();
         if message.role == Role::Tool {
             loses_media |= message.attachments.take().is_some();
             write_result(&mut block, message, &tool_name);
@@ -103,10 +109,19 @@ pub fn transform_group_roles<'a>(
             context.metadata.repairs.push(Repair::new("media_omitted", &message.id, detail));
         }
         message.role = Role::User;
-        message.content = block.into_passage(step).into();
+        let mut text = block.into_passage(step);
+        text.insert(0, heading.segments().iter().cloned());
+        message.content = text.into();
     }
     let counts = [("assistantTransformed", assistants), ("toolTransformed", tools)];
     context.metadata.set("groupRoleTransformProcessed", counts);
+}
+
+fn heading(name: &str, step: &'static str) -> Passage {
+    let mut block = Block::new();
+    block.tag("speaker").attr("name", name).empty();
+    block.newline();
+    block.into_passage(step)
 }
 
 fn or_unknown(id: &str) -> &str {
@@ -114,7 +129,8 @@ fn or_unknown(id: &str) -> &str {
 }
 
 fn write_text(block: &mut Block, mut content: Content, kind: Kind) {
-    block.newline();
+    // Even no text takes its line.
+    block.verbatim(&Text::EMPTY);
     for (at, passage) in content.passages_mut().enumerate() {
         if at > 0 {
             block.newline();
@@ -159,5 +175,5 @@ fn write_result(
     let id = take(&mut message.tool_call_id);
     crate::calls::fall_back_on_error(message);
     let tag = block.tag("tool_result").attr("id", or_unknown(&id)).attr("name", &name);
-    tag.lines(|block| write_text(block, take(&mut message.content), Kind::Stored));
+    tag.lines(|block| write_text(block.newline(), take(&mut message.content), Kind::Stored));
 }

@@ -63,7 +63,7 @@ impl Span {
     }
 
     /// A document of its own, for a value that did not come from one.
-    pub(super) fn whole(json: String) -> Self {
+    pub(crate) fn whole(json: String) -> Self {
         let document = Document::new(json);
         let end = document.json.len().try_into().unwrap_or_default();
         Self { document, start: 0, end }

@@ -27,7 +27,7 @@ pub(super) fn masked(json: &str) -> Option<Vec<u8>> {
 /// string as the escapes were.
 #[expect(clippy::needless_bitwise_bool, reason = "branches would prevent vectorising")]
 fn mask(bytes: &[u8]) -> Vec<u8> {
-    let mut masked = Vec::with_capacity(bytes.len());
+    let mut masked = Vec::with_capacity(crate::recurring_capacity(bytes.len()));
     masked.extend_from_slice(&bytes[..2]);
     let windows = bytes.iter().zip(&bytes[1..]).zip(&bytes[2..]).zip(&bytes[3..]);
     masked.extend(windows.map(|(((&earlier, &previous), &byte), &next)| {

@@ -169,7 +169,7 @@ fn push_inside(out: &mut Vec<u8>, text: &str) {
 /// Whether a short text needs no escaping. Its two ends overlap, so each test has a fixed width and
 /// compiles to a few vector instructions, or for a literal to none.
 #[inline]
-fn is_plain_name(bytes: &[u8]) -> bool {
+pub(super) fn is_plain_name(bytes: &[u8]) -> bool {
     fn is_plain(bytes: &[u8]) -> bool {
         let special = |&b: &u8| u8::from(b < b' ') | u8::from(b == b'"') | u8::from(b == b'\\');
         bytes.iter().map(special).fold(0, |found, next| found | next) == 0

@@ -9,6 +9,7 @@ mod explain;
 mod fixtures;
 mod loopback;
 mod properties;
+mod reading;
 mod replies;
 mod rules;
 #[cfg(feature = "sources")]

@@ -20,6 +20,8 @@ pub fn convert_calls(context: &mut Context<'_>, name: impl Fn(&str, &str, &str) 
         if identifier.is_empty() { api_name.clone() } else { name(identifier, api_name, kind) }
     };
     let (mut assistants, mut calls, mut results) = (0, 0, 0);
+    // The calls of the last step, whose names their results will nearly always have.
+    let mut open = [].iter();
     for message in &mut context.messages {
         if message.role == Role::Assistant && !message.calls.is_empty() {
             for call in &mut message.calls {
@@ -36,9 +38,15 @@ pub fn convert_calls(context: &mut Context<'_>, name: impl Fn(&str, &str, &str) 
             }
             assistants += 1;
             calls += message.calls.len();
+            open = message.calls.iter();
         } else if let Some(plugin) = message.plugin.as_ref().filter(|_| message.role == Role::Tool)
         {
-            let generated = name(&plugin.identifier, &plugin.api_name, &plugin.kind);
+            let function = (&plugin.identifier, &plugin.api_name, &plugin.kind);
+            let call = open
+                .next()
+                .filter(|call| (&call.identifier, &call.api_name, &call.kind) == function);
+            let generated = call
+                .map_or_else(|| name(function.0, function.1, function.2), |call| call.name.clone());
             if !generated.is_empty() {
                 message.name = generated;
             }

@@ -47,7 +47,7 @@ pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &s
 pub fn render_template(template: &str, variables: &Variables) -> Result<String, TooMuchText> {
     let mut expander = Expander::new(variables, DEFAULT_DEPTH);
     expander.failed_are_empty = true;
-    Ok(expander.expand(template)?.unwrap_or_else(|| template.to_owned()))
+    Ok(expander.expand(&Text::new(template))?.as_deref().unwrap_or(template).to_owned())
 }
 
 pub(super) struct Expander<'a> {
@@ -77,11 +77,10 @@ impl<'a> Expander<'a> {
     }
 
     /// The text with its placeholders filled, if any was.
-    pub(super) fn expand(&mut self, text: &str) -> Result<Option<String>, TooMuchText> {
-        let mut expanded: Option<String> = None;
+    pub(super) fn expand(&mut self, text: &Text) -> Result<Option<Text>, TooMuchText> {
+        let mut expanded: Option<Text> = None;
         for _ in 0..self.depth {
-            let last = expanded.as_deref().unwrap_or(text);
-            match self.pass(last)?.filter(|next| next != last) {
+            match self.pass(expanded.as_ref().unwrap_or(text))? {
                 Some(next) => expanded = Some(next),
                 None => break,
             }
@@ -89,18 +88,18 @@ impl<'a> Expander<'a> {
         Ok(expanded)
     }
 
-    fn pass(&mut self, text: &str) -> Result<Option<String>, TooMuchText> {
-        let mut out = String::new();
-        let mut copied = 0;
-        for (range, name) in placeholders(text) {
-            let Some(value) = self.value(name) else { continue };
-            self.growth.add(value.len().saturating_sub(range.len()))?;
-            out.reserve(text.len() - copied + value.len());
-            out.push_str(&text[copied..range.start]);
-            out.push_str(&value);
-            copied = range.end;
-        }
-        Ok((copied > 0).then(|| out + &text[copied..]))
+    fn pass(&mut self, text: &Text) -> Result<Option<Text>, TooMuchText> {
+        text.replace_runs(
+            |text| placeholders(text).next().map(|(range, _)| range),
+            |placeholder| {
+                let value = self.value(placeholder[2..placeholder.len() - 2].trim());
+                let Some(value) = value.filter(|value| value != placeholder) else {
+                    return Ok(None);
+                };
+                self.growth.add(value.len().saturating_sub(placeholder.len()))?;
+                Ok(Some(value))
+            },
+        )
     }
 
     fn value(&mut self, name: &str) -> Option<Text> {

@@ -100,7 +100,7 @@ fn fill_message(
                 Reading::Typed => expand_outside_code(&segment.text, expander)?,
                 _ => expander.expand(&segment.text)?,
             };
-            if let Some(filled) = filled.map(Text::from) {
+            if let Some(filled) = filled {
                 segment.text = segment
                     .holders
                     .as_ref()
@@ -113,20 +113,20 @@ fn fill_message(
 }
 
 fn expand_outside_code(
-    text: &str,
+    text: &Text,
     expander: &mut Expander<'_>,
-) -> Result<Option<String>, TooMuchText> {
+) -> Result<Option<Text>, TooMuchText> {
     let mut out = String::new();
     let (mut copied, mut prose) = (0, 0);
     for code in code::code_ranges(text).into_iter().chain(std::iter::once(text.len()..text.len())) {
-        if let Some(filled) = expander.expand(&text[prose..code.start])? {
+        if let Some(filled) = expander.expand(&text.slice(&text[prose..code.start]))? {
             out.push_str(&text[copied..prose]);
             out.push_str(&filled);
             copied = code.start;
         }
         prose = code.end;
     }
-    Ok((copied > 0).then(|| out + &text[copied..]))
+    Ok((copied > 0).then(|| (out + &text[copied..]).into()))
 }
 
 fn describe_failure(message: &Message, index: usize, failed: Vec<(String, String)>) -> Value {

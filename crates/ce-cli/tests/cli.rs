@@ -1,0 +1,138 @@
+//! `ce` as a user runs it.
+#![cfg(test)]
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+
+const HELLO: &str = r#"{"model":"gpt-4o","messages":[{"role":"user","content":"Héllo"}]}"#;
+
+fn start(args: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ce"));
+    command.args(args).env_remove("CLICOLOR_FORCE");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// The status, standard output and standard error.
+fn run(args: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
+    let mut child = start(args);
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    // Wrong usage ends the program before it reads.
+    let feeding = std::thread::spawn(move || drop(stdin.write_all(&input)));
+    let output = child.wait_with_output().unwrap();
+    feeding.join().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn json(args: &[&str], input: impl AsRef<[u8]>) -> Value {
+    let (status, out, error) = run(args, input);
+    assert_eq!(status, 0, "{error}");
+    serde_json::from_str(&out).unwrap()
+}
+
+#[test]
+fn unusable_input_names_its_cause_and_prints_nothing() {
+    let cases: [(&[&str], &[u8], i32, &str); 8] = [
+        (&["build"], br#"{"messages":[{"role":"user","tools":1}]}"#, 1, "messages[0].tools"),
+        (&["build"], br#"[{"content":"x"}]"#, 1, "[0].role"),
+        (&["build"], b"[]\n[]", 1, "--jsonl"),
+        (&["build"], b"[{\"role\":\"user\",\"content\":\"caf\xe9\"}]", 1, "UTF-8"),
+        (&["build", "no-such-file"], b"", 1, "no-such-file"),
+        (&["build", "--to", "anthropic"], b"[]", 1, "model"),
+        (&["build", "--to", "nobody"], b"", 2, "anthropic"),
+        (&["reply", "--from", "gemini", "--request", "-"], b"", 2, "standard input"),
+    ];
+    for (args, input, expected, cause) in cases {
+        let (status, out, error) = run(args, input);
+        assert_eq!((status, out.as_str()), (expected, ""), "{args:?}");
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn every_byte_order_mark_reads_alike() {
+    let marked = format!("\u{feff}{HELLO}\r\n");
+    let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for input in [marked.as_bytes(), &utf16] {
+        for args in [&["build"][..], &["build", "--jsonl"]] {
+            assert_eq!(json(args, input)["messages"][1]["content"], "Héllo");
+        }
+    }
+}
+
+#[test]
+fn a_line_is_answered_before_the_next_is_written() {
+    let mut child = start(&["build", "--jsonl"]);
+    let mut stdin = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut ask = |line: &str| -> Value {
+        writeln!(stdin, "{line}").unwrap();
+        serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap()
+    };
+    assert_eq!(ask(HELLO)["messages"][1]["content"], "Héllo");
+    assert_eq!(ask("\nnot JSON")["error"]["line"], 3);
+    let long = "x".repeat(300_000);
+    assert_eq!(ask(&HELLO.replace("Héllo", &long))["messages"][1]["content"], long);
+    drop(stdin);
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let mut child = start(&["build"]);
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(HELLO.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
+}
+
+#[test]
+fn options_change_the_request() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in
+        [("pdf", "---\nname: pdf\ndescription: Use when: PDFs\n---\nBody"), ("bad", "?")]
+    {
+        std::fs::create_dir(folder.path().join(name)).unwrap();
+        std::fs::write(folder.path().join(name).join("SKILL.md"), text).unwrap();
+    }
+    let options = "build --to anthropic --report --model claude-sonnet-4-5 --layout cache \
+        --context-window 2000 --tokenizer estimate --skills";
+    let args: Vec<_> = options.split_whitespace().chain(folder.path().to_str()).collect();
+    let report = json(&args, HELLO);
+    assert_eq!(report["body"]["model"], "claude-sonnet-4-5");
+    assert!(report["body"]["system"][0]["text"].as_str().unwrap().contains("Use when: PDFs"));
+    assert_eq!(report["metadata"]["budget"]["limit"], 1500);
+    assert_eq!(report["metadata"]["repairs"][0]["kind"], "skill_skipped");
+}
+
+#[test]
+fn a_target_gets_a_count_of_repairs_on_standard_error() {
+    let orphan = HELLO.replace("]}", r#",{"role":"tool","content":"lost"}]}"#);
+    let (_, _, error) = run(&["build", "--to", "openai-chat"], orphan);
+    assert_eq!(error, "ce: 1 repair, 0 cuts (--report lists them)\n");
+}
+
+#[test]
+fn explain_keeps_users_text_harmless() {
+    let hostile = "\u{1b}[2J\u{9b}\u{202e}</pre><script>";
+    let request = json!([
+        {"role": "user", "content": hostile},
+        {"role": "tool", "id": hostile, "tool_call_id": hostile, "content": "lost"},
+    ]);
+    for form in [&[][..], &["--html"]] {
+        let args = [&["explain", "--tokenizer", "estimate"], form].concat();
+        let (_, out, _) = run(&args, request.to_string());
+        assert!(out.contains("\\u{1b}[2J") && out.contains("orphan_result"), "{out}");
+        assert!(!out.contains(['\u{1b}', '\u{9b}', '\u{202e}']));
+        assert_eq!(out.contains("<script>"), form.is_empty());
+    }
+}
+
+#[test]
+fn the_schema_describes_a_request() {
+    let schema = json(&["schema"], "");
+    assert_eq!(schema["required"], json!(["messages"]));
+    assert_eq!(schema["$defs"]["Budget"]["required"], json!(["contextWindow"]));
+}
