@@ -37,7 +37,9 @@ def request(last: str) -> str:
 def load(folder: Path, ce: str) -> Page:
     (folder / "previous.json").write_text(request("a"))
     command = [ce, "explain", "--html", "--diff", str(folder / "previous.json")]
-    (folder / "page.html").write_bytes(subprocess.check_output(command, input=request("b").encode()))
+    (folder / "page.html").write_bytes(
+        subprocess.check_output(command, input=request("b").encode())
+    )
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking "
     flags += "disable-component-update disable-sync dump-dom"
     if os.geteuid() == 0:

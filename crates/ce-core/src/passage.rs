@@ -20,6 +20,8 @@ pub enum Kind {
     Stored,
     /// Tells the model what to do. Variables in it are filled.
     Instruction,
+    /// The same, in an element's escaped text, where their values are escaped too.
+    EscapedInstruction,
     /// Stays as written.
     Data,
     /// Opens the wrapper around injected context.

@@ -7,10 +7,11 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use compact_str::CompactString;
 use memchr::memmem::Finder;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::json::{Span, capture, unescape, unexpected};
+use crate::json::{Span, capture, is_plain_name, unescape, unexpected};
 
 /// An immutable string that is cheap to clone. It dereferences to `str`.
 ///
@@ -23,11 +24,15 @@ pub struct Text(Repr);
 #[derive(Clone)]
 enum Repr {
     Static(&'static str),
+    /// A name or an id that needs no escaping, held inline: cloning it counts no reference.
+    Short(CompactString),
     Owned(Arc<str>),
     /// The inside of a JSON string without escapes.
     Plain(Span),
     Escaped(Arc<Escaped>),
 }
+
+const _: () = assert!(size_of::<Option<Text>>() <= 24);
 
 struct Escaped {
     /// A JSON string, quotes included.
@@ -58,7 +63,13 @@ impl Text {
 
     /// Copies a string.
     pub fn new(text: &str) -> Self {
-        Self(Repr::Owned(text.into()))
+        Self::short(text).unwrap_or_else(|| Self(Repr::Owned(text.into())))
+    }
+
+    #[inline]
+    pub(crate) fn short(text: &str) -> Option<Self> {
+        let fits = text.len() <= size_of::<CompactString>() && is_plain_name(text.as_bytes());
+        fits.then(|| Self(Repr::Short(CompactString::new(text))))
     }
 
     pub(crate) fn from_literal(literal: Span, has_escapes: bool) -> Self {
@@ -74,6 +85,7 @@ impl Text {
     pub fn as_str(&self) -> &str {
         match &self.0 {
             Repr::Static(text) => text,
+            Repr::Short(text) => text,
             Repr::Owned(text) => text,
             Repr::Plain(span) => span.as_str(),
             Repr::Escaped(escaped) => escaped.decoded(),
@@ -219,6 +231,7 @@ impl Text {
     #[inline]
     pub(crate) fn json_spelling(&self) -> Option<&str> {
         match &self.0 {
+            Repr::Short(text) => Some(text),
             Repr::Plain(span) => Some(span.as_str()),
             Repr::Escaped(escaped) => Some(escaped.inside()),
             Repr::Static(_) | Repr::Owned(_) => None,

@@ -5,7 +5,6 @@ use ce_processors::{FileContext, attachment_text, inject_attachments};
 use ce_tokens::{
     Accounting, AttachmentTokens, Counter, DEFAULT_DRIFT, MediaSupport, Threshold, account,
 };
-use ce_wire::Target;
 use serde::Serialize;
 
 use crate::{Engine, Error, Request, budget, engine, pipeline};
@@ -42,8 +41,7 @@ impl Engine {
         });
         // If the caller removed that step, there are no URLs to leave out.
         let _ = steps.remove(budget::STEP).replace(pipeline::ATTACHMENTS, without_urls);
-        let mut run =
-            engine::run(&steps, Context::new(&request.messages), request, Target::OpenAiChat)?;
+        let mut run = engine::run(&steps, Context::new(&request.messages), request, None)?;
 
         // A task's recorded usage is its sub-agent's, not the size of the report that is sent.
         let tasks =
@@ -65,9 +63,9 @@ impl Engine {
         }
         let check = threshold.check(accounting.raw_total);
         let support = MediaSupport {
-            can_use_vision: request.capabilities.vision != Some(false),
-            can_use_video: request.capabilities.video == Some(true),
-            can_use_audio: request.capabilities.audio == Some(true),
+            can_use_vision: request.capabilities.sees(),
+            can_use_video: request.capabilities.watches(),
+            can_use_audio: request.capabilities.hears(),
         };
         Ok(TokenReport {
             accounting,

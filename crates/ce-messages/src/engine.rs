@@ -61,11 +61,16 @@ impl Engine {
 
     /// Builds the prompt. A budget goes by `openai-chat`'s costs.
     pub fn build(&self, request: &Request) -> Result<Built, Error> {
-        self.build_for(request, Target::OpenAiChat)
+        self.build_for(request, None)
     }
 
     /// Builds the prompt, with a budget going by what `target` sends.
-    pub fn build_for(&self, request: &Request, target: Target) -> Result<Built, Error> {
+    pub fn build_for(
+        &self,
+        request: &Request,
+        target: impl Into<Option<Target>>,
+    ) -> Result<Built, Error> {
+        let target = target.into();
         Ok(Built::new(
             run(&self.pipeline, Context::new(&request.messages), request, target)?,
             request,
@@ -102,7 +107,7 @@ impl Engine {
         out: &mut Vec<u8>,
     ) -> Result<Built, Error> {
         let context = Context::from_messages(std::mem::take(&mut request.messages));
-        let run = run(&self.pipeline, context, request, target.unwrap_or(Target::OpenAiChat))?;
+        let run = run(&self.pipeline, context, request, target)?;
         let built = Built::new(run, request);
         if let Some(target) = target {
             return built.render(request, target, out);
@@ -131,9 +136,9 @@ pub(crate) fn run(
     pipeline: &Pipeline<Request>,
     context: Context<'_>,
     request: &Request,
-    target: Target,
+    target: Option<Target>,
 ) -> Result<Run, PipelineError> {
-    let costs = request.budget.is_some().then(|| target.costs(&request.settings()));
+    let costs = request.budget.is_some().then(|| ce_wire::costs_for(target, &request.settings()));
     let mut context = context;
     context.layout = request.layout.unwrap_or_default();
     context.now = request.now.and_then(ce_core::Date::instant).unwrap_or(context.now);

@@ -48,6 +48,13 @@ pub(crate) fn offer_tools(context: &mut Context<'_>, request: &Request) {
     if has_none || withdrawn || !request.capabilities.calls_functions() {
         return context.idle();
     }
+    let mut identifiers = HashSet::with_capacity(request.tools_config.manifests.len());
+    for Manifest { identifier, .. } in &request.tools_config.manifests {
+        if !identifiers.insert(identifier) {
+            let detail = format!("kept the last manifest with the identifier {identifier}");
+            context.repair("repeated_tool", &Text::EMPTY, detail);
+        }
+    }
     let manifests = request.tools_config.enabled();
     let count =
         manifests.iter().map(|manifest| manifest.api.len()).sum::<usize>() + request.tools.len();

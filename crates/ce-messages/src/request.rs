@@ -37,9 +37,6 @@ pub struct Request {
     /// The model's id.
     #[serde(default)]
     pub model: Text,
-    /// The provider's id, which is never printed.
-    #[serde(default)]
-    pub provider: Text,
     /// The model's name, for the model-info lines.
     #[serde(default)]
     pub model_display_name: Text,

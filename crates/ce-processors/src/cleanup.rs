@@ -1,8 +1,18 @@
 //! The last step: only messages that a model can take are left.
 
-use ce_core::{Context, Repair, Role};
+use ce_core::{Context, Message, Repair, Role};
 
 use crate::history::is_leftover;
+
+/// Whether a flat message has something to send.
+pub(crate) fn has_content(message: &Message) -> bool {
+    match message.role {
+        Role::Tool => true,
+        Role::Assistant => !is_leftover(message),
+        Role::System | Role::User => !message.content.is_empty(),
+        _ => !message.content.is_blank(),
+    }
+}
 
 /// Makes a message of any other role than the four standard ones a user message, and drops
 /// messages that have nothing to send.
@@ -10,12 +20,7 @@ pub fn clean_up(context: &mut Context<'_>) {
     let mut standard = 0;
     let repairs = &mut context.metadata.repairs;
     context.messages.retain_mut(|message| {
-        let keep = match message.role {
-            Role::Tool => true,
-            Role::Assistant => !is_leftover(message),
-            Role::System | Role::User => !message.content.is_empty(),
-            _ => !message.content.is_blank(),
-        };
+        let keep = has_content(message);
         if !keep {
             repairs.push(Repair::new(
                 "empty_message",

@@ -52,8 +52,12 @@ pub(crate) fn chosen_column(card: &Card) -> Option<usize> {
 }
 
 fn holds_results(message: &Message) -> bool {
-    message.role == Role::Assistant
-        && (message.card.is_some() || message.calls.iter().any(|call| call.result.is_some()))
+    let has_results = || message.calls.iter().any(|call| call.result.is_some());
+    match message.role {
+        Role::Assistant => message.card.is_some() || has_results(),
+        Role::Supervisor | Role::AssistantGroup => message.card.is_none() && has_results(),
+        _ => false,
+    }
 }
 
 #[derive(Default)]

@@ -8,6 +8,8 @@ use foldhash::HashMap;
 
 use crate::content::decode_stored_parts;
 
+const MAX_NAME_BYTES: usize = 512;
+
 /// The calls by which a supervisor directs its group.
 #[derive(Debug, Clone)]
 pub struct Orchestration {
@@ -95,6 +97,10 @@ pub fn transform_group_roles<'a>(
         let has_media = |part: &Part| !matches!(part, Part::Text { .. } | Part::Thinking { .. });
         let mut loses_media = message.content.parts().iter().any(has_media);
 
+        if message.reasoning.take().is_some() {
+            let detail = "left out another agent's reasoning";
+            context.metadata.repairs.push(Repair::new("reasoning_dropped", &message.id, detail));
+        }
         let mut block = Block::new();
         if message.role == Role::Tool {
             loses_media |= message.attachments.take().is_some();
@@ -118,6 +124,8 @@ pub fn transform_group_roles<'a>(
 }
 
 fn heading(name: &str, step: &'static str) -> Passage {
+    // It is repeated on every message, so its length must not depend on the input's.
+    let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
     let mut block = Block::new();
     block.tag("speaker").attr("name", name).empty();
     block.newline();
@@ -143,7 +151,6 @@ fn write_text(block: &mut Block, mut content: Content, kind: Kind) {
 
 fn write_step(block: &mut Block, message: &mut Message, tool_name: impl Fn(&str, &str) -> String) {
     write_text(block, take(&mut message.content), Kind::Data);
-    message.reasoning = None;
     let calls = take(&mut message.calls);
     if calls.is_empty() {
         return;

@@ -1,8 +1,9 @@
 //! Turning the product's own roles into ones that a model knows.
 
-use ce_core::{Content, Context, Message, Passage, Role, STORED, Segment, Text, Trace};
+use ce_core::{Content, Context, Message, Passage, Place, Role, STORED, Segment, Text, Trace};
 use ce_slots::Block;
 
+use crate::calls::guard_content;
 use crate::variables::placeholders;
 
 /// The default template of [`convert_tasks`].
@@ -14,7 +15,7 @@ pub const TASK_TEMPLATE: &str = "[Task Result from {{agentName}}]\n\n\
 pub fn convert_tasks(context: &mut Context<'_>, template: &str) {
     let step = context.step();
     let (converted, _) = convert(context, Role::Task, Role::Assistant, |task| {
-        let content = own_text(task);
+        let content = task.content.to_text();
         let Some(metadata) = task.metadata.as_ref().filter(|m| !m.instruction.is_empty()) else {
             let is_absent = matches!(task.content, Content::Absent);
             return Some(if is_absent {
@@ -90,7 +91,7 @@ pub fn convert_summaries(context: &mut Context<'_>) {
         }
     }
     let (converted, _) = convert(context, Role::CompressedGroup, Role::User, |message| {
-        let summary = own_text(message);
+        let summary = message.content.to_text();
         (!summary.is_blank()).then(|| tagged("compressed_history_summary", &[], summary, step))
     });
     context.metadata.set("compressedGroupRoleTransformProcessed", converted);
@@ -99,19 +100,16 @@ pub fn convert_summaries(context: &mut Context<'_>) {
 fn unpin(mut pinned: Message, summary: Trace) -> Message {
     pinned.role = match pinned.role {
         // Its call went into the summary, so as a result it would be dropped.
-        Role::Tool => Role::Unknown,
+        Role::Tool => {
+            guard_content(&mut pinned.content);
+            Role::Unknown
+        }
         Role::AssistantGroup | Role::Supervisor | Role::Task => Role::Assistant,
         role => role,
     };
-    pinned.trace = Trace { stored_role: pinned.role, ..summary };
+    // It is part of the summary, not the conversation's first turn.
+    pinned.trace = Trace { stored_role: pinned.role, place: Place::Added, ..summary };
     pinned
-}
-
-fn own_text(message: &Message) -> Text {
-    match &message.content {
-        Content::Text(passage) => passage.to_text(),
-        other => other.text().into(),
-    }
 }
 
 /// Empty unless the content is a string.

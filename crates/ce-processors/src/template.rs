@@ -20,7 +20,12 @@ pub fn apply_input_template(context: &mut Context<'_>, template: &Text) -> Resul
     let mut replaced = Vec::new();
     let mut changed = 0;
     for message in context.messages.iter_mut().filter(|message| message.is_from_user()) {
+        let is_list = !message.content.parts().is_empty();
         let Some(passage) = message.content.passages_mut().next() else { continue };
+        // Injection made this text part, for a message of media alone.
+        if passage.position(Kind::WrapperStart) == Some(0) && is_list {
+            continue;
+        }
         let mut outcome = Ok(());
         wrapper::edit_words(passage, |words| {
             let size: usize = words.texts().map(Text::max_len).sum();

@@ -60,9 +60,7 @@ impl Markup for Block {
 
     fn description(&mut self, text: &Text) {
         if text.may_contain("{{") {
-            self.instruction(&written(|block| {
-                block.escaped(text);
-            }));
+            self.escaped_instruction(text);
         } else {
             self.escaped(text);
         }

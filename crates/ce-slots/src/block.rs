@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ce_core::{Kind, Passage, Segment, Text};
 use smallvec::SmallVec;
 
-use crate::escape::{Entities, guard, push_escaped};
+use crate::escape::{Entities, escape, guard, push_escaped};
 
 /// The origin of a segment until its block is placed.
 const UNPLACED: &str = "";
@@ -122,6 +122,11 @@ impl Block {
     /// Like [`verbatim`](Self::verbatim), for instructions, whose variables are filled later.
     pub fn instruction(&mut self, text: &Text) -> &mut Self {
         self.segment(Segment::new(text, Kind::Instruction, UNPLACED))
+    }
+
+    /// Like [`escaped`](Self::escaped), for instructions, whose variables are filled later.
+    pub fn escaped_instruction(&mut self, text: &str) -> &mut Self {
+        self.segment(Segment::new(escape(text), Kind::EscapedInstruction, UNPLACED))
     }
 
     /// Like [`verbatim`](Self::verbatim), for a segment that keeps its origin and kind.

@@ -32,6 +32,13 @@ pub(crate) fn push_escaped(out: &mut String, text: &str, entities: Entities) {
     out.push_str(&text[copied..]);
 }
 
+/// `text` with `&`, `<` and `>` escaped.
+pub fn escape(text: &str) -> Text {
+    let mut out = String::new();
+    push_escaped(&mut out, text, Entities::Element);
+    out.into()
+}
+
 /// `text` as written, except that the `<` of a wrapper marker, or of a closing tag of one of
 /// `holders`, becomes `&lt;`. Case and spacing are ignored, as a model would ignore them.
 pub fn guard(text: &Text, holders: &[&str]) -> Text {

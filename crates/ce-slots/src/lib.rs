@@ -27,6 +27,6 @@ mod slot;
 pub mod wrapper;
 
 pub use block::{Block, Tag};
-pub use escape::guard;
+pub use escape::{escape, guard};
 pub use injector::{EveryUser, Injector};
 pub use slot::{Slot, append, place, place_on_user};

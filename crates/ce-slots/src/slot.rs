@@ -1,6 +1,6 @@
 //! Where blocks go, in both layouts.
 
-use ce_core::{Content, Context, Layout, Message, Passage, Place, Role, Segment};
+use ce_core::{Content, Context, Layout, Message, Passage, Place, Repair, Role, Segment};
 
 use crate::{Block, wrapper};
 
@@ -56,7 +56,14 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
     let own = |role, text: Passage, place| Message::new(role, text).made_by(step, place);
     let messages = &mut context.messages;
     match slot {
-        Slot::ReplaceSystem => system_message(messages, step).content = text.into(),
+        Slot::ReplaceSystem => {
+            let system = system_message(messages, step);
+            system.content = text.into();
+            if system.trace.index.is_some() {
+                let detail = "replaced the stored system message";
+                context.metadata.repairs.push(Repair::new("text_replaced", &system.id, detail));
+            }
+        }
         _ if to_tail => wrapper::add(&mut tail(messages, step).content, text),
         Slot::System => append(&mut system_message(messages, step).content, text),
         Slot::BeforeFirstUser => append(&mut preamble(messages, step).content, text),

@@ -1,7 +1,7 @@
 //! The six sources of tokens, and what one message adds to each.
 
-use ce_core::{Content, Message, Role, Text, ToolCall, json};
-use serde::{Deserialize, Serialize, Serializer};
+use ce_core::{Content, Message, Part, Role, Text, ToolCall};
+use serde::{Serialize, Serializer};
 
 use crate::Counter;
 use crate::rounding::scale_up;
@@ -102,18 +102,6 @@ fn content_tokens(message: &Message, counter: &dyn Counter) -> usize {
 /// A model's mix of text and images is stored as a string of JSON, base64 included. This gives the
 /// tokens of its text, or nothing if `stored` is not such a list.
 fn stored_parts_tokens(stored: &str, counter: &dyn Counter) -> Option<usize> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct StoredPart {
-        r#type: Text,
-        text: Text,
-    }
-
-    let parts = json::from_str::<Vec<StoredPart>>(stored).ok().filter(|parts| !parts.is_empty())?;
-    let tokens = parts.iter().map(|part| match part.r#type.as_str() {
-        "text" => Some(counter.count(&part.text)),
-        "image" => Some(0),
-        _ => None,
-    });
-    tokens.sum()
+    let parts = Part::from_stored(stored)?;
+    Some(parts.iter().filter_map(Part::passage).map(|text| counter.count(&text.to_str())).sum())
 }

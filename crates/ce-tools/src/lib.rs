@@ -20,7 +20,7 @@ pub use loader::{Loading, ManifestLoader};
 pub use manifest::{
     Api, Manifest, ManifestMap, Meta, Validated, is_valid_manifest, validate_manifests,
 };
-pub use name::{NameResolver, ResolvedName, generate_name};
+pub use name::{NameResolver, ResolvedName, SEPARATOR, generate_name};
 pub use parameters::normalize;
 pub use step::{
     Activation, ActivationSource, Executor, OperationToolSet, ResolvedToolSet, StepSignals,

@@ -4,7 +4,7 @@ use ce_core::json::Writer;
 use ce_core::{CountTokens, Json, Message, Part, Role, TargetCosts, Text, Tool, ToolCall};
 use serde_json::Value;
 
-use crate::media::Placed;
+use crate::media::{OTHER_MEDIA, Placed};
 use crate::names::{
     is_call_id, is_participant_name, is_property_name, is_tool_name, made_id, made_name,
 };
@@ -30,16 +30,24 @@ const RESULT: usize = 3;
 impl Target {
     /// What this target adds to a prompt's text, for a budget to count.
     pub fn costs(self, settings: &Settings) -> impl TargetCosts + use<> {
-        let params = Params::read(settings).ok();
-        let model = params.as_ref().map_or(&settings.model, |params| &params.model).clone();
-        let given = ["tools", "system", "instructions", "systemInstruction"]
-            .into_iter()
-            .filter_map(|key| Some(params.as_ref()?.get(key)?.to_string().into()));
-        Costs { rules: Rules::new(self, model), from_params: given.collect() }
+        costs_for(Some(self), settings)
     }
 }
 
+/// A target's costs. With none they are `openai-chat`'s, except that no media becomes a note, since
+/// the prompt is then printed with all of it.
+pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCosts + use<> {
+    let params = Params::read(settings).ok();
+    let model = params.as_ref().map_or(&settings.model, |params| &params.model).clone();
+    let given = ["tools", "system", "instructions", "systemInstruction"]
+        .into_iter()
+        .filter_map(|key| Some(params.as_ref()?.get(key)?.to_string().into()));
+    let rules = Rules::new(target.unwrap_or(Target::OpenAiChat), model);
+    Costs { rules, keeps_media: target.is_none(), from_params: given.collect() }
+}
+
 struct Costs {
+    keeps_media: bool,
     rules: Rules,
     /// What `params` adds to the prompt.
     from_params: Vec<Text>,
@@ -99,11 +107,23 @@ impl Costs {
                 Some(Placed::Here(media) | Placed::AfterResults(media)) => {
                     media.tokens(&self.rules)
                 }
+                Some(Placed::Note(_)) if self.keeps_media => self.kept_media(part),
                 Some(Placed::Note(note)) => counter.count_text(&note),
                 None => 0,
             };
         }
         (tokens, moves_media)
+    }
+
+    /// Media where the target takes none: an image costs what it would in a user turn.
+    fn kept_media(&self, part: &Part) -> usize {
+        let priced = |part: &Part| match Placed::of(part, Role::User, false, &self.rules)? {
+            Placed::Here(media) => Some(media.tokens(&self.rules)),
+            Placed::AfterResults(_) | Placed::Note(_) => None,
+        };
+        let of_unknown_size =
+            || matches!(part, Part::Image { .. }).then(|| priced(&Part::image("https://")));
+        priced(part).or_else(|| of_unknown_size()?).unwrap_or(OTHER_MEDIA)
     }
 
     fn participant(&self, message: &Message, counter: &dyn CountTokens) -> usize {

@@ -50,6 +50,7 @@ mod settings;
 mod target;
 mod tools;
 
+pub use costs::costs_for;
 pub use error::{RenderError, ReplyError, UnknownTarget};
 pub use reply::{Asked, Call, FinishReason, Rejected, Rejection, Reply, Usage};
 pub use settings::{CacheTtl, CommonSettings, Settings};

@@ -64,7 +64,7 @@ impl<'a> Toolset<'a> {
             if *by_name.entry(tool.name.as_str()).or_insert(offered.len()) == offered.len() {
                 offered.push(Offered::new(tool, target));
             } else {
-                report("duplicate_tool", format!("a second tool `{}` is not sent", tool.name));
+                report("repeated_tool", format!("a second tool `{}` is not sent", tool.name));
             }
         }
         let (count, limit) = (offered.len(), target.max_tools());

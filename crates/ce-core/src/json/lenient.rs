@@ -8,7 +8,6 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::capture::{capture, is_masked, share};
-use super::write::is_plain_name;
 use crate::Text;
 
 /// For `#[serde(deserialize_with)]`: reads `null` as the type's default.
@@ -67,10 +66,11 @@ impl<'de> Visitor<'de> for Scalar {
 
     #[inline]
     fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Text, E> {
+        if let Some(short) = Text::short(text) {
+            return Ok(short);
+        }
         match share(text) {
-            Some(span) if is_plain_name(span.as_str().as_bytes()) || span.as_str() == text => {
-                Ok(Text::from_plain(span))
-            }
+            Some(span) if span.as_str() == text => Ok(Text::from_plain(span)),
             _ => self.visit_str(text),
         }
     }

@@ -17,6 +17,7 @@ pub use lenient::{Key, or_default, scalar, whole};
 pub use raw::Json;
 pub(crate) use read::unescape;
 pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str, from_str_as_text};
+pub(crate) use write::is_plain_name;
 pub use write::{WriteJson, Writer, serialize_written, to_string};
 
 /// Gives a type that has its own `Deserialize` the JSON Schema of another, when the calling

@@ -169,9 +169,10 @@ fn push_inside(out: &mut Vec<u8>, text: &str) {
 /// Whether a short text needs no escaping. Its two ends overlap, so each test has a fixed width and
 /// compiles to a few vector instructions, or for a literal to none.
 #[inline]
-pub(super) fn is_plain_name(bytes: &[u8]) -> bool {
+pub(crate) fn is_plain_name(bytes: &[u8]) -> bool {
     fn is_plain(bytes: &[u8]) -> bool {
-        let special = |&b: &u8| u8::from(b < b' ') | u8::from(b == b'"') | u8::from(b == b'\\');
+        // `^` needs no escaping, but may be a masked backslash, and is rare in a name.
+        let special = |&b: &u8| u8::from(b < b' ') | u8::from(b == b'"') | u8::from(b | 2 == b'^');
         bytes.iter().map(special).fold(0, |found, next| found | next) == 0
     }
     fn ends_are_plain<const N: usize>(bytes: &[u8]) -> bool {

@@ -149,22 +149,25 @@ pub struct ToolResult {
     /// What the tool returned.
     pub content: Content,
     /// How the call failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "ToolError::read", skip_serializing_if = "Option::is_none")]
     pub error: Option<ToolError>,
     /// The images that it returned.
     #[serde(skip_serializing_if = "ToolState::is_empty")]
     pub state: ToolState,
 }
 
-/// A failed call's error. Any JSON value reads as one.
+/// A failed call's error.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct ToolError {
     /// Its `message`, if that is a string.
     pub message: Text,
 }
 
-impl<'de> Deserialize<'de> for ToolError {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+impl ToolError {
+    /// Reads an error field, in which `null`, `false` and `""` mean that there was none.
+    pub(super) fn read<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<Self>, D::Error> {
         #[derive(Deserialize)]
         struct Fields {
             message: Text,
@@ -173,7 +176,8 @@ impl<'de> Deserialize<'de> for ToolError {
         capture(deserializer, |value| {
             let fields =
                 (value.first_byte() == b'{').then(|| value.parse::<Fields, D::Error>().ok());
-            Ok(Self { message: fields.flatten().map(|fields| fields.message).unwrap_or_default() })
+            let message = fields.flatten().map(|fields| fields.message).unwrap_or_default();
+            Ok((!matches!(value.spelling(), "null" | "false" | "\"\"")).then_some(Self { message }))
         })
     }
 }

@@ -60,6 +60,14 @@ impl Content {
         }
     }
 
+    /// Like [`text`](Self::text), shared where it can be.
+    pub fn to_text(&self) -> Text {
+        match self {
+            Self::Text(passage) => passage.to_text(),
+            _ => self.text().into(),
+        }
+    }
+
     /// Whether there is neither text nor any other part.
     pub fn is_empty(&self) -> bool {
         !self.has_other_parts() && self.passages().all(Passage::is_empty)

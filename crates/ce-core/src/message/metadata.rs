@@ -157,6 +157,7 @@ pub struct Snapshot {
     /// What was read.
     pub content: Content,
     /// How the read failed.
+    #[serde(deserialize_with = "ToolError::read")]
     pub error: Option<ToolError>,
     /// The images that it gave.
     pub state: ToolState,

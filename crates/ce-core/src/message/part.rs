@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::json::{WriteJson, Writer, capture};
-use crate::{Json, Passage, Text};
+use crate::{Content, Json, Passage, Text};
 
 /// One item of a list of content parts.
 #[derive(Debug, Clone, PartialEq)]
@@ -65,6 +65,30 @@ impl Part {
     /// An image with automatic detail.
     pub fn image(url: impl Into<Text>) -> Self {
         Self::Image { url: url.into(), detail: "auto".into(), signature: Text::EMPTY }
+    }
+
+    /// The parts of a multimodal reply, which is stored as JSON text: a non-empty array of
+    /// `{type: "text", text}` and `{type: "image", image}`. Any other text gives nothing.
+    pub fn from_stored(stored: &str) -> Option<Vec<Self>> {
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        struct Stored {
+            r#type: Text,
+            text: Text,
+            image: Text,
+            thought_signature: Text,
+        }
+
+        let stored: Vec<Stored> = crate::json::from_str(stored).ok()?;
+        let parts =
+            stored.into_iter().map(|part| match (part.r#type.as_str(), part.thought_signature) {
+                ("text", signature) => Some(Self::Text { text: part.text.into(), signature }),
+                ("image", signature) => {
+                    Some(Self::Image { url: part.image, detail: "auto".into(), signature })
+                }
+                _ => None,
+            });
+        parts.collect::<Option<Vec<_>>>().filter(|parts| !parts.is_empty())
     }
 
     /// The text of a text part.
@@ -137,17 +161,36 @@ impl WriteJson for Part {
 struct Fields {
     #[serde(rename = "type")]
     kind: Text,
-    #[serde(alias = "refusal")]
     text: Text,
+    refusal: Text,
     image_url: Link,
     video_url: Link,
     audio_url: Link,
     input_audio: Option<InputAudio>,
     file: Option<FilePart>,
-    thinking: Text,
-    #[serde(alias = "googleThoughtSignature")]
+    thinking: Content,
     signature: Text,
+    #[serde(rename = "googleThoughtSignature")]
+    google_signature: Text,
 }
+
+#[derive(Deserialize)]
+struct Typed {
+    r#type: Text,
+}
+
+const KNOWN_TYPES: [&str; 10] = [
+    "text",
+    "input_text",
+    "output_text",
+    "refusal",
+    "image_url",
+    "video_url",
+    "audio_url",
+    "input_audio",
+    "file",
+    "thinking",
+];
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -186,8 +229,20 @@ impl<'de> Deserialize<'de> for Part {
             let text: Text = json.parse().map_err(de::Error::custom)?;
             return Ok(Passage::from(text).into());
         }
-        let fields: Fields = json.parse().map_err(|error| de::Error::custom(error.nested()))?;
-        let Fields { text, signature, .. } = fields;
+        let fields: Fields = match json.parse() {
+            Ok(fields) => fields,
+            // A part of another type may use our fields' names for anything.
+            Err(_)
+                if json
+                    .parse()
+                    .is_ok_and(|Typed { r#type }| !KNOWN_TYPES.contains(&r#type.as_str())) =>
+            {
+                return Ok(Self::Other(json));
+            }
+            Err(error) => return Err(de::Error::custom(error.nested())),
+        };
+        let text = fields.text.or(&fields.refusal).clone();
+        let signature = fields.signature.or(&fields.google_signature).clone();
         Ok(match (fields.kind.as_str(), fields.input_audio, fields.file) {
             ("text" | "input_text" | "output_text" | "refusal", ..) => {
                 Self::Text { text: text.into(), signature }
@@ -202,7 +257,7 @@ impl<'de> Deserialize<'de> for Part {
                 Self::InputAudio { data, format }
             }
             ("file", _, Some(file)) => Self::File(file),
-            ("thinking", ..) => Self::Thinking { thinking: fields.thinking, signature },
+            ("thinking", ..) => Self::Thinking { thinking: fields.thinking.to_text(), signature },
             _ => Self::Other(json),
         })
     }

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Message, Place, Role, ToolCall, ToolState, Usage};
+use super::{Message, Place, Role, ToolCall, ToolError, ToolState, Usage};
 use crate::Text;
 use crate::json::{MAX_DEPTH, ReadError, or_default, scalar};
 
@@ -60,6 +60,10 @@ enum Key {
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Id(#[serde(deserialize_with = "scalar")] Text);
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Failure(#[serde(deserialize_with = "ToolError::read")] Option<ToolError>);
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -179,7 +183,7 @@ fn read_field<'de, A: MapAccess<'de>>(
         Key::Tools => message.calls = map.next_value::<Option<_>>()?.unwrap_or_default(),
         Key::ToolCallId => message.tool_call_id = map.next_value::<Id>()?.0,
         Key::Plugin => message.plugin = map.next_value()?,
-        Key::PluginError => message.error = map.next_value()?,
+        Key::PluginError => message.error = map.next_value::<Failure>()?.0,
         Key::Reasoning => message.reasoning = map.next_value()?,
         Key::Metadata => message.metadata = map.next_value()?,
         Key::EditorData => message.editor_data = map.next_value()?,

@@ -8,6 +8,7 @@ use crate::json::{WriteJson, Writer};
 /// About as many as the default pipeline records.
 const USUAL_FACTS: usize = 40;
 const SEEN_BUCKETS: usize = 64;
+const MAX_ID_BYTES: usize = 256;
 
 /// Something that a step removed, renamed or made up.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -25,7 +26,9 @@ pub struct Repair {
 impl Repair {
     /// A repair. `message_id` may be empty.
     pub fn new(kind: &'static str, message_id: &Text, detail: impl Into<Text>) -> Self {
-        Self { kind, message_id: message_id.clone(), detail: detail.into() }
+        // One message can have any number of repairs, so its id must not make them large.
+        let id = &message_id[..message_id.floor_char_boundary(MAX_ID_BYTES)];
+        Self { kind, message_id: message_id.slice(id), detail: detail.into() }
     }
 }
 

@@ -112,7 +112,7 @@ impl Engine {
             Some(target) => self.render_into(request, target, &mut Vec::new())?,
             None => self.build(request)?,
         };
-        let costs = target.unwrap_or(Target::OpenAiChat).costs(&request.settings());
+        let costs = ce_wire::costs_for(target, &request.settings());
         let segments = segments::split(&built.prompt, &self.counters.choose(request)?, &costs);
         Ok(Explanation {
             total_tokens: segments.iter().map(|segment| segment.tokens).sum(),

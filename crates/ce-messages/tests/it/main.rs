@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod damage;
+mod edges;
 mod engine;
 mod examples;
 mod explain;

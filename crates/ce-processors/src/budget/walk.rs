@@ -12,6 +12,7 @@ use foldhash::HashSet;
 use super::clip::is_result;
 use super::ledger::Ledger;
 use crate::calls::Function;
+use crate::cleanup::has_content;
 
 /// Masks and drops, and returns the newest group, which it leaves alone.
 pub(super) fn cut(ledger: &mut Ledger<'_, '_>, limit: usize, keep_tools: &[Text]) -> Range<usize> {
@@ -19,7 +20,7 @@ pub(super) fn cut(ledger: &mut Ledger<'_, '_>, limit: usize, keep_tools: &[Text]
     let groups = groups(ledger.messages());
     let newest_summary =
         ledger.messages().iter().rposition(|m| m.trace.stored_role == Role::CompressedGroup);
-    let first_user = ledger.messages().iter().position(Message::is_from_user);
+    let first_user = ledger.messages().iter().position(|m| m.is_from_user() && has_content(m));
     let volatile: Vec<usize> = (0..ledger.len()).map(|at| ledger.volatile_tokens(at)).collect();
 
     let mut walk = Walk::new(ledger, limit, volatile.iter().sum());
@@ -29,6 +30,10 @@ pub(super) fn cut(ledger: &mut Ledger<'_, '_>, limit: usize, keep_tools: &[Text]
             group.clone().map(|at| walk.ledger.tokens(at).saturating_sub(volatile[at])).sum();
         walk.ahead = walk.ahead.saturating_sub(tokens);
         let first = &walk.ledger.messages()[group.start];
+        // Cleanup will remove it, so it must not take the place of the current turn or newest step.
+        if group.len() == 1 && !has_content(first) {
+            continue;
+        }
         let is_injected = first.role == Role::User && first.trace.index.is_none();
         let is_fixed = first.role == Role::System
             || is_injected
@@ -47,17 +52,23 @@ pub(super) fn cut(ledger: &mut Ledger<'_, '_>, limit: usize, keep_tools: &[Text]
         }
         walk.cut_if_over();
     }
+    walk.cut_if_over();
     newest
 }
 
 /// Each message that is not a result, with the results after it.
 fn groups(messages: &[Message]) -> Vec<Range<usize>> {
+    // A result that is sent as a user message still belongs to its step.
+    let continues = |previous: &Message, next: &Message| {
+        let follows_step = is_result(previous) || previous.trace.stored_role == Role::Assistant;
+        next.role == Role::Tool || (is_result(next) && follows_step)
+    };
     let mut end = 0;
     let range = |chunk: &[Message]| {
         end += chunk.len();
         end - chunk.len()..end
     };
-    messages.chunk_by(|_, next| next.role == Role::Tool).map(range).collect()
+    messages.chunk_by(continues).map(range).collect()
 }
 
 struct Walk<'l, 'a, 'c> {
@@ -81,8 +92,8 @@ struct Walk<'l, 'a, 'c> {
 impl<'l, 'a, 'c> Walk<'l, 'a, 'c> {
     fn new(ledger: &'l mut Ledger<'a, 'c>, limit: usize, volatile: usize) -> Self {
         // The room is rounded up coarsely, so that a tail that grows or shrinks rarely moves a cut.
-        let unit = (limit / 20).max(1);
-        let allowance = if volatile <= unit { unit } else { volatile.next_multiple_of(2 * unit) };
+        let unit = (limit / 10).max(1);
+        let allowance = volatile.max(1).next_multiple_of(unit);
         let messages: usize = (0..ledger.len()).map(|at| ledger.tokens(at)).sum();
         Self {
             limit,
@@ -133,8 +144,9 @@ impl<'l, 'a, 'c> Walk<'l, 'a, 'c> {
         if self.running() <= self.limit {
             return;
         }
-        // About 60% of the limit, or if little can be cut at all, half of what can.
-        let goal = (self.limit / 5 * 3).max(self.limit.midpoint(self.fixed.min(self.limit)));
+        // With the room for changing text, which is rarely all used, this leaves about 60% of the
+        // limit. If little can be cut at all, it cuts half of what can.
+        let goal = (self.limit / 20 * 13).max(self.limit.midpoint(self.fixed.min(self.limit)));
         while self.running() > goal
             && let Some(result) = self.maskable.pop_front()
         {

@@ -5,15 +5,14 @@ mod disabled;
 mod pairing;
 mod reorder;
 
-use ce_core::{Message, Text, ToolCall};
+use ce_core::{Content, Message, Passage, Text, ToolCall};
+use ce_tools::SEPARATOR;
 use foldhash::HashSet;
 
 pub use convert::{convert_calls, dotted_name, strip_calls};
 pub use disabled::drop_disabled_calls;
 pub(crate) use pairing::Pairing;
 pub use reorder::pair_results;
-
-const SEPARATOR: &str = "____";
 
 /// The function behind a call or a result, however that is stored.
 #[derive(Clone, Copy)]
@@ -63,6 +62,13 @@ impl<'a> Function<'a> {
         let mut ends = (0..name.len().min(128))
             .filter(|&end| name.as_bytes()[end..].starts_with(SEPARATOR.as_bytes()));
         identifiers.contains(name) || ends.any(|end| identifiers.contains(&name[..end]))
+    }
+}
+
+/// Keeps a result that is sent as a user message from forging the wrapper.
+pub(crate) fn guard_content(content: &mut Content) {
+    for segment in content.passages_mut().flat_map(Passage::segments_mut) {
+        segment.text = ce_slots::guard(&segment.text, &[]);
     }
 }
 

@@ -31,15 +31,18 @@ impl Pairing {
         let mut slots = Vec::new();
         let mut claims: Vec<Claim> = Vec::new();
         let mut by_call: HashMap<&str, SmallVec<[usize; 1]>> = HashMap::new();
-        let mut by_maker: HashMap<(&str, &str), SmallVec<[usize; 1]>> = HashMap::new();
+        let mut by_maker: HashMap<(usize, &str), SmallVec<[usize; 1]>> = HashMap::new();
+        // A message's id is hashed once, however many calls it makes.
+        let mut makers: HashMap<&str, usize> = HashMap::new();
         for (at, message) in messages.iter().enumerate().filter(|(_, m)| m.role == Role::Assistant)
         {
+            let maker = *makers.entry(&message.id).or_insert(at);
             let mut seen = HashSet::new();
             for (index, call) in message.calls.iter().enumerate() {
                 let same_id = by_call.entry(&call.id).or_default();
                 if same_id.last().is_none_or(|&claim| claims[claim].message != at) {
                     same_id.push(claims.len());
-                    by_maker.entry((&message.id, &call.id)).or_default().push(claims.len());
+                    by_maker.entry((maker, &call.id)).or_default().push(claims.len());
                     claims.push(Claim { message: at, ..Claim::default() });
                 }
                 claims[same_id[same_id.len() - 1]].slots.push(slots.len());
@@ -60,7 +63,7 @@ impl Pairing {
             let named = result
                 .parent_id
                 .non_empty()
-                .and_then(|parent| by_maker.get(&(parent.as_str(), id)));
+                .and_then(|parent| by_maker.get(&(*makers.get(parent.as_str())?, id)));
             let named = named.and_then(|makers| nearest_before(makers).or(makers.first().copied()));
             match named.or_else(|| nearest_before(by_call.get(id)?)) {
                 Some(claim) => claims[claim].results.push(at),

@@ -35,8 +35,19 @@ impl Capabilities {
         self.function_call != Some(false)
     }
 
-    fn sees(self) -> bool {
+    /// Whether the model takes images.
+    pub fn sees(self) -> bool {
         self.vision != Some(false)
+    }
+
+    /// Whether the model takes video.
+    pub fn watches(self) -> bool {
+        self.video == Some(true)
+    }
+
+    /// Whether the model takes audio.
+    pub fn hears(self) -> bool {
+        self.audio == Some(true)
     }
 }
 
@@ -64,7 +75,7 @@ pub fn convert_content(context: &mut Context<'_>, capabilities: Capabilities, fi
                 tools += usize::from(!message.images().is_empty());
                 converter.add_images(message);
             }
-            _ => {}
+            _ => converter.leave_out_attachments(message),
         }
     }
     context.metadata.set("userMessagesProcessed", users);
@@ -112,13 +123,13 @@ impl Converter<'_> {
         let videos = attachments
             .videos
             .into_iter()
-            .map(|video| (Part::Video(video.url), self.capabilities.video));
+            .map(|video| (Part::Video(video.url), self.capabilities.watches()));
         let audios = attachments
             .audios
             .into_iter()
-            .map(|audio| (Part::Audio(audio.url), self.capabilities.audio));
+            .map(|audio| (Part::Audio(audio.url), self.capabilities.hears()));
         for (part, supported) in videos.chain(audios) {
-            if supported == Some(true) {
+            if supported {
                 media.push(part);
             } else {
                 let detail = "left out video or audio that the model does not take";
@@ -145,14 +156,14 @@ impl Converter<'_> {
                     parts.insert(0, Part::Thinking { thinking, signature });
                 }
                 message.content = parts.into();
-                self.leave_out_images(message);
+                self.leave_out_attachments(message);
             }
             reasoning => {
                 let flattened = reasoning.is_some_and(stored_parts::flatten_reasoning);
                 if decode_stored_parts(message) {
                     message.attachments = None;
                 } else if flattened {
-                    self.leave_out_images(message);
+                    self.leave_out_attachments(message);
                 }
             }
         }
@@ -160,9 +171,9 @@ impl Converter<'_> {
         self.add_images(message);
     }
 
-    fn leave_out_images(&mut self, message: &mut Message) {
+    fn leave_out_attachments(&mut self, message: &mut Message) {
         if message.attachments.take().is_some() {
-            let detail = "left out the images of a reply that is sent with its reasoning";
+            let detail = "left out attachments that this kind of message cannot carry";
             self.repairs.push(Repair::new("media_omitted", &message.id, detail));
         }
     }
@@ -174,7 +185,9 @@ impl Converter<'_> {
             return;
         }
         let images =
-            message.attachments.take().map(|attachments| attachments.images).unwrap_or_default();
+            message.attachments.as_mut().map(|all| take(&mut all.images)).unwrap_or_default();
+        message.attachments.take_if(|rest| rest.is_empty());
+        self.leave_out_attachments(message);
         if !images.is_empty() {
             crate::calls::fall_back_on_error(message);
             message.content = match take(&mut message.content) {

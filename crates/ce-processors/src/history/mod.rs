@@ -30,7 +30,9 @@ fn keep_last(messages: &mut Vec<Message>, count: usize, layout: Layout) {
     let leading = messages.iter().take_while(|message| message.role == Role::System).count();
     let history = &messages[leading..];
     let groups = groups::assign(history);
-    let current_turn = history.iter().rposition(Message::is_from_user);
+    let current_turn = history.iter().rposition(|message| {
+        message.is_from_user() && (!message.content.is_empty() || message.attachments.is_some())
+    });
     // With no user message, the newest group stands for the current turn.
     let count = count.max(usize::from(current_turn.is_none()));
 

@@ -54,6 +54,8 @@ pub(super) struct Expander<'a> {
     variables: &'a Variables,
     depth: usize,
     failed_are_empty: bool,
+    /// Whether values go into an element's escaped text.
+    pub(super) escapes: bool,
     /// Every name met so far, so that a generator runs once.
     values: HashMap<String, Option<Result<Text, String>>>,
     growth: Growth,
@@ -69,6 +71,7 @@ impl<'a> Expander<'a> {
             variables,
             depth,
             failed_are_empty: false,
+            escapes: false,
             values: HashMap::default(),
             growth: Growth::default(),
             unknown: Vec::new(),
@@ -104,15 +107,14 @@ impl<'a> Expander<'a> {
 
     fn value(&mut self, name: &str) -> Option<Text> {
         if !self.values.contains_key(name) {
-            // No value may forge a marker, wherever it lands.
-            let guarded = |value: Text| ce_slots::guard(&value, &[]);
-            let value = self.variables.evaluate(name).map(|value| value.map(guarded));
+            let value = self.variables.evaluate(name);
             if value.is_none() {
                 self.unknown.push(name.to_owned());
             }
             self.values.insert(name.to_owned(), value);
         }
         match self.values.get(name)?.as_ref()? {
+            Ok(value) if self.escapes => Some(ce_slots::escape(value)),
             Ok(value) => Some(value.clone()),
             Err(_) if self.failed_are_empty => Some(Text::EMPTY),
             Err(error) => {

@@ -82,7 +82,7 @@ fn fill_message(
 ) -> Result<bool, TooMuchText> {
     let reading = |segment: &Segment| match segment.kind {
         Kind::Stored => own,
-        Kind::Instruction => Reading::Instruction,
+        Kind::Instruction | Kind::EscapedInstruction => Reading::Instruction,
         Kind::Data | Kind::WrapperStart | Kind::WrapperEnd => Reading::Data,
     };
     let may_change =
@@ -96,15 +96,15 @@ fn fill_message(
         for segment in
             passage.segments_mut()[first..].iter_mut().filter(|segment| may_change(segment))
         {
+            expander.escapes = segment.kind == Kind::EscapedInstruction;
             let filled = match reading(segment) {
                 Reading::Typed => expand_outside_code(&segment.text, expander)?,
                 _ => expander.expand(&segment.text)?,
             };
             if let Some(filled) = filled {
-                segment.text = segment
-                    .holders
-                    .as_ref()
-                    .map_or(filled.clone(), |holders| guard(&filled, holders));
+                // The whole is guarded, since a marker or a tag can be split between values.
+                segment.text =
+                    guard(&filled, segment.holders.as_deref().map_or(&[], Vec::as_slice));
                 changed = true;
             }
         }

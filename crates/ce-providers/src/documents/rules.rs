@@ -32,8 +32,10 @@ pub struct LoadRules {
     #[serde(deserialize_with = "or_default")]
     pub time_range: TimeRange,
     /// Lower comes first. Default 999.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub priority: Option<f64>,
     /// If positive, the most words that are sent.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub max_tokens: Option<f64>,
 }
 

@@ -110,7 +110,8 @@ fn write_phase(block: &mut Block, phase: Phase, user: &UserInfo, messages: &[Mes
 
 fn opened_marketplace(message: &Message) -> bool {
     // A call in API form has the identifier, and perhaps the type, in its name.
-    let opens = |name: &str| name.split("____").any(|part| part == "showAgentMarketplace");
+    let opens =
+        |name: &str| name.split(ce_tools::SEPARATOR).any(|part| part == "showAgentMarketplace");
     let is_step = !matches!(message.role, Role::User | Role::System | Role::Tool);
     (is_step && message.calls.iter().any(|call| opens(&call.api_name)))
         || message.nested().any(opened_marketplace)

@@ -123,7 +123,7 @@ fn variables_are_left_open_in_instructions_only() {
     let passages = run.messages.iter().flat_map(|message| message.content.passages());
     let mut holders: Vec<_> = passages
         .flat_map(ce_core::Passage::segments)
-        .filter(|segment| segment.kind == Kind::Instruction)
+        .filter(|segment| matches!(segment.kind, Kind::Instruction | Kind::EscapedInstruction))
         .filter_map(|segment| segment.holders.as_ref()?.last().copied())
         .collect();
     holders.sort_unstable();

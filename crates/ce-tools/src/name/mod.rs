@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 pub(crate) use naming::Naming;
 pub use resolve::{NameResolver, ResolvedName};
 
-const SEPARATOR: &str = "____";
+/// What stands between the identifier, the API name and the type in a generated name.
+pub const SEPARATOR: &str = "____";
 const HASH_PREFIX: &str = "MD5HASH_";
 const HASH_LENGTH: usize = HASH_PREFIX.len() + 12;
 /// The longest name that providers accept. Hashing starts at this length, not above it.

@@ -4,6 +4,8 @@ mod decoded;
 mod mime;
 mod tokens;
 
+pub(crate) use tokens::OTHER_MEDIA;
+
 use ce_core::json::{WriteJson, Writer};
 use ce_core::{Part, Role, Text};
 

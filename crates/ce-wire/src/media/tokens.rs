@@ -9,7 +9,7 @@ use crate::model::Quirk;
 use crate::rules::Rules;
 
 /// Audio, video and files, whose length is not known.
-const OTHER_MEDIA: usize = 1_000;
+pub(crate) const OTHER_MEDIA: usize = 1_000;
 
 /// Keeps the arithmetic in range whatever a header claims. No provider takes a longer side.
 const MAX_SIDE: usize = 65_535;

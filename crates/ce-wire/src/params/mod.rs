@@ -53,6 +53,9 @@ impl Params {
                 }
             };
         fields.retain(|_, value| !value.is_null());
+        if fields.get("tools").is_some_and(|tools| !tools.is_array()) {
+            return Err(RenderError::Setting(ReadError::new("params.tools", "expected a list")));
+        }
         let model = fields.shift_remove("model");
         let model =
             model.as_ref().and_then(Value::as_str).map_or(settings.model.clone(), Text::new);
@@ -184,6 +187,10 @@ impl Params {
         };
         self.fields.retain(|key, _| key == name || !LIMITS.contains(&key.as_str()));
         if let Some(limit) = limit {
+            // However it was spelt, it goes as an integer.
+            if let Some(given) = self.fields.get_mut(name) {
+                *given = count(given).unwrap_or(limit).into();
+            }
             self.set_default(target, name, limit.into());
         }
     }
@@ -215,8 +222,11 @@ fn parse(path: &str, json: &Json) -> Result<Value, RenderError> {
     serde_json::from_str(json.as_str()).map_err(unreadable).map_err(RenderError::Setting)
 }
 
-/// A count, which some JSON writers spell `1024.0`.
+/// A count, which some JSON writers spell `1024.0` or `"1024"`.
 fn count(value: &Value) -> Option<usize> {
+    if let Some(digits) = value.as_str() {
+        return digits.trim().parse().ok();
+    }
     let whole = value.as_f64().filter(|number| number.fract() == 0.0)?;
     value.as_u64().map_or_else(|| format!("{whole:.0}").parse().ok(), |exact| exact.try_into().ok())
 }

@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
             let own_name = call.function_name();
             let name = self.tools.replacement(own_name).map_or(Cow::Borrowed(own_name), |made| {
                 let detail = format!("a call of `{own_name}` is sent as `{made}`");
-                self.report("call_renamed", &turn.id, detail);
+                self.report("tool_renamed", &turn.id, detail);
                 Cow::Owned(made)
             });
             let arguments = self.arguments(call, turn);
