@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Read};
 
 use ce_messages::json::MAX_BYTES;
 
-const READ_BYTES: usize = 128 << 10;
+const READ_BYTES: usize = 256 << 10;
 
 pub(crate) enum Line<'a> {
     Whole(&'a [u8]),

@@ -107,7 +107,12 @@ impl Passage {
     }
 
     /// Adds a segment at the end.
+    #[inline]
     pub fn push(&mut self, segment: Segment) {
+        if self.0.len() == 1 {
+            // Text that has two segments nearly always gets more.
+            self.0.reserve(3);
+        }
         self.0.push(segment);
     }
 

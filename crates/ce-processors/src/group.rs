@@ -101,7 +101,7 @@ pub fn transform_group_roles<'a>(
             let detail = "left out another agent's reasoning";
             context.metadata.repairs.push(Repair::new("reasoning_dropped", &message.id, detail));
         }
-        let mut block = Block::new();
+        let mut block = Block::after(heading.clone());
         if message.role == Role::Tool {
             loses_media |= message.attachments.take().is_some();
             write_result(&mut block, message, &tool_name);
@@ -115,9 +115,7 @@ pub fn transform_group_roles<'a>(
             context.metadata.repairs.push(Repair::new("media_omitted", &message.id, detail));
         }
         message.role = Role::User;
-        let mut text = block.into_passage(step);
-        text.insert(0, heading.segments().iter().cloned());
-        message.content = text.into();
+        message.content = block.into_passage(step).into();
     }
     let counts = [("assistantTransformed", assistants), ("toolTransformed", tools)];
     context.metadata.set("groupRoleTransformProcessed", counts);

@@ -41,6 +41,12 @@ impl Block {
         Self::default()
     }
 
+    /// A block that goes on from finished text, which ends its line.
+    #[inline]
+    pub fn after(text: Passage) -> Self {
+        Self { segments: text, ..Self::default() }
+    }
+
     /// A block of one element whose lines `fill` writes.
     pub fn tagged(name: &'static str, fill: impl FnOnce(&mut Self)) -> Self {
         let mut block = Self::new();

@@ -29,4 +29,4 @@ pub mod wrapper;
 pub use block::{Block, Tag};
 pub use escape::{escape, guard};
 pub use injector::{EveryUser, Injector};
-pub use slot::{Slot, append, place, place_on_user};
+pub use slot::{Slot, place, place_on_user};

@@ -107,7 +107,7 @@ fn record(context: &mut Context<'_>) {
 }
 
 /// Adds text after the content's last text, with a blank line between them.
-pub fn append(content: &mut Content, text: Passage) {
+fn append(content: &mut Content, text: Passage) {
     let Some((passage, first)) = last_passage(content).zip(text.segments().first()) else { return };
     if passage.is_empty() {
         *passage = text;
