@@ -198,6 +198,9 @@ KINDS: dict[str, Callable[[int], Json | str]] = {
     "long-pattern": lambda n: ruled("Hi", pattern("(" * n + "a" + ")" * n)),
     "patterns": lambda n: ruled(repeat("ab ", n), *(pattern(rf"\w+{k}") for k in range(n // 100))),
     "keywords": lambda n: ruled(repeat("word ", n), keywords(*(f"word{k}" for k in range(n)))),
+    "nested-keywords": lambda n: ruled(
+        repeat("a", n), keywords(*("a" * k for k in range(1, int((n * 10) ** 0.5))))
+    ),
     "keyword-documents": lambda n: ruled("word " * n, *(keywords(f"word{k}") for k in range(n))),
     "documents": lambda n: request(agentDocuments=[document(k) for k in range(n)]),
     "indexed-documents": lambda n: request(

@@ -3,7 +3,7 @@
 use ce_messages::Target;
 use serde_json::{Value, json};
 
-use crate::support::{build, engine, items, render};
+use crate::support::{build, engine, items, load, render};
 
 const WRAPPER: &str =
     "<!-- SYSTEM CONTEXT (NOT PART OF USER QUERY) -->\nx\n<!-- END SYSTEM CONTEXT -->";
@@ -170,6 +170,14 @@ fn with_no_target_a_budget_counts_all_the_media_that_is_printed() {
     assert!(
         tokens(&json!({"type": "video_url", "video_url": {"url": "https://a.example/a"}})) > 1000
     );
+}
+
+#[test]
+fn a_temperature_is_sent_as_a_number_or_refused() {
+    let request = |text| json!({"model": "gpt-4o", "temperature": text, "messages": [user("q")]});
+    assert_eq!(render(&engine(), &request("0.5"), Target::OpenAiChat)["temperature"], 0.5);
+    let error = engine().render(&load(&request("n/a")), Target::OpenAiChat).unwrap_err();
+    assert!(error.to_string().contains("temperature: expected a number"), "{error}");
 }
 
 #[test]

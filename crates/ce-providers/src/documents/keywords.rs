@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use aho_corasick::Anchored;
-use aho_corasick::automaton::Automaton;
-use aho_corasick::nfa::noncontiguous::NFA;
+use daachorse::DoubleArrayAhoCorasick;
 
 /// Up to this many bytes of searching, a search for each keyword beats building an automaton.
 const DIRECT_BYTES: usize = 1 << 20;
@@ -21,19 +19,16 @@ pub(super) fn found_in(query: &str, keywords: Vec<String>) -> HashSet<String> {
 
 fn in_one_pass(query: &str, keywords: &[String]) -> Option<HashSet<String>> {
     let distinct: Vec<_> = keywords.iter().collect::<HashSet<_>>().into_iter().collect();
-    let automaton = NFA::new(&distinct).ok()?;
-    let mut state = automaton.start_state(Anchored::No).ok()?;
-    let (mut visited, mut found) = (HashSet::new(), HashSet::new());
-    for byte in query.bytes() {
-        state = automaton.next_state(Anchored::No, state, byte);
-        // A state's keywords are the same each time, so listing them again would only cost time.
-        if automaton.is_match(state) && visited.insert(state) {
-            let ending_here =
-                (0..automaton.match_len(state)).map(|at| automaton.match_pattern(state, at));
-            found.extend(ending_here.map(|id| id.as_usize()));
-        }
+    let automaton = DoubleArrayAhoCorasick::<usize>::new(&distinct).ok()?;
+    // Nested keywords match many times at each place, so a search gives only the longest there.
+    // Any shorter one is found by searching that keyword in turn, less its first byte.
+    let (mut found, mut texts) = (HashSet::new(), vec![query.as_bytes()]);
+    while let Some(text) = texts.pop() {
+        let longest = automaton.find_overlapping_no_suffix_iter(text).map(|hit| hit.value());
+        let new = longest.filter(|&at| found.insert(at));
+        texts.extend(new.filter_map(|at| distinct.get(at)?.as_bytes().get(1..)));
     }
-    Some(found.into_iter().filter_map(|id| Some((*distinct.get(id)?).clone())).collect())
+    Some(found.into_iter().filter_map(|at| Some((*distinct.get(at)?).clone())).collect())
 }
 
 #[test]

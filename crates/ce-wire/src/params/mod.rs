@@ -75,6 +75,9 @@ impl Params {
                 common.insert(key.to_owned(), parse(key, json)?);
             }
         }
+        for settings in [&mut fields, &mut common] {
+            read_numbers(settings)?;
+        }
         Ok(Self {
             model,
             cache_ttl: settings.cache_ttl,
@@ -215,6 +218,19 @@ impl Params {
             repairs.push(dropped(key, why));
         }
     }
+}
+
+/// A form leaves a number as text, which every target refuses.
+fn read_numbers(settings: &mut Fields) -> Result<(), RenderError> {
+    for key in ["temperature", "top_p"] {
+        if let Some(value) = settings.get_mut(key).filter(|value| !value.is_number()) {
+            let number =
+                value.as_str().and_then(|text| text.trim().parse().ok()).map(Value::Number);
+            *value = number
+                .ok_or_else(|| RenderError::Setting(ReadError::new(key, "expected a number")))?;
+        }
+    }
+    Ok(())
 }
 
 fn parse(path: &str, json: &Json) -> Result<Value, RenderError> {
