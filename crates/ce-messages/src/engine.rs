@@ -139,6 +139,7 @@ pub(crate) fn run(
     target: Option<Target>,
 ) -> Result<Run, PipelineError> {
     let costs = request.budget.is_some().then(|| ce_wire::costs_for(target, &request.settings()));
+    // Rebinding shortens its lifetime, so that it can borrow `costs`.
     let mut context = context;
     context.layout = request.layout.unwrap_or_default();
     context.now = request.now.and_then(ce_core::Date::instant).unwrap_or(context.now);

@@ -117,11 +117,6 @@ impl Message {
     pub fn nested(&self) -> impl Iterator<Item = &Self> {
         self.card.iter().flat_map(|card| card.lists().flatten())
     }
-
-    /// The messages directly inside a card, to change in place.
-    pub fn nested_mut(&mut self) -> impl Iterator<Item = &mut Self> {
-        self.card.iter_mut().flat_map(|card| card.lists_mut().flatten())
-    }
 }
 
 /// The messages inside a card. An absent list and an empty one differ: a card with an empty list

@@ -25,6 +25,8 @@ pub(super) fn cut(ledger: &mut Ledger<'_, '_>, limit: usize, keep_tools: &[Text]
 
     let mut walk = Walk::new(ledger, limit, volatile.iter().sum());
     let mut newest = 0..0;
+    // The newest group, if cuts may reach it once there is a newer one.
+    let mut next_to_retire = None;
     for group in groups {
         let tokens: usize =
             group.clone().map(|at| walk.ledger.tokens(at).saturating_sub(volatile[at])).sum();
@@ -44,11 +46,14 @@ pub(super) fn cut(ledger: &mut Ledger<'_, '_>, limit: usize, keep_tools: &[Text]
             walk.begin_turn(group.start);
         }
         if !is_fixed || is_from_user {
-            walk.retire(std::mem::replace(&mut newest, group.clone()), &keep_tools);
+            if let Some(older) = next_to_retire {
+                walk.retire(older, &keep_tools);
+            }
+            next_to_retire = (!is_fixed).then(|| group.clone());
+            newest = group;
         }
         if is_fixed {
             walk.fixed += tokens;
-            walk.pinned.insert(group.start);
         }
         walk.cut_if_over();
     }
@@ -81,7 +86,6 @@ struct Walk<'l, 'a, 'c> {
     allowance: usize,
     /// The tokens so far that can never be cut.
     fixed: usize,
-    pinned: HashSet<usize>,
     maskable: VecDeque<usize>,
     droppable: VecDeque<Range<usize>>,
     current_user: Option<usize>,
@@ -101,7 +105,6 @@ impl<'l, 'a, 'c> Walk<'l, 'a, 'c> {
             volatile,
             allowance,
             fixed: ledger.total() - messages + allowance,
-            pinned: HashSet::default(),
             maskable: VecDeque::new(),
             droppable: VecDeque::new(),
             current_user: None,
@@ -124,9 +127,6 @@ impl<'l, 'a, 'c> Walk<'l, 'a, 'c> {
 
     /// Lets cuts reach a group that is no longer the newest.
     fn retire(&mut self, group: Range<usize>, keep_tools: &HashSet<&str>) {
-        if group.is_empty() || self.pinned.contains(&group.start) {
-            return;
-        }
         let messages = &self.ledger.messages()[group.clone()];
         for (offset, message) in
             messages.iter().enumerate().filter(|(_, message)| is_result(message))
