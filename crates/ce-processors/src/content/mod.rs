@@ -7,6 +7,7 @@ use std::mem::take;
 
 use ce_core::{Content, Context, Media, Message, Part, Passage, Repair, Role, Segment, Text};
 use ce_slots::wrapper;
+use foldhash::HashSet;
 use serde::Deserialize;
 
 pub use attachments::{FileContext, attachment_text, inject_attachments};
@@ -99,6 +100,18 @@ fn image_parts(images: Vec<Media>) -> impl Iterator<Item = Part> {
     images.into_iter().filter(|image| !image.url.is_empty()).map(|image| Part::image(image.url))
 }
 
+/// A reply that made an image often lists it as an attachment too, which is then no loss.
+fn forget_images_in_content(message: &mut Message) {
+    let Some(attachments) = &mut message.attachments else { return };
+    let urls = message.content.parts().iter().filter_map(|part| match part {
+        Part::Image { url, .. } => Some(url),
+        _ => None,
+    });
+    let urls: HashSet<&Text> = urls.collect();
+    attachments.images.retain(|image| !urls.contains(&image.url));
+    message.attachments.take_if(|rest| rest.is_empty());
+}
+
 impl Converter<'_> {
     fn user(&mut self, message: &mut Message) {
         let sees = self.capabilities.sees();
@@ -160,9 +173,8 @@ impl Converter<'_> {
             }
             reasoning => {
                 let flattened = reasoning.is_some_and(stored_parts::flatten_reasoning);
-                if decode_stored_parts(message) {
-                    message.attachments = None;
-                } else if flattened {
+                if decode_stored_parts(message) || flattened {
+                    forget_images_in_content(message);
                     self.leave_out_attachments(message);
                 }
             }

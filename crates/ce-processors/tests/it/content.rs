@@ -98,6 +98,11 @@ fn an_assistants_content_goes_by_the_first_rule_that_applies() {
         (reply("A").with("imageList", uploads(&["i"])), "[A, image i]", "A\n\nOMITTED"),
     ]);
 
+    for (listed, repairs) in [("i", &[][..]), ("j", &["media_omitted"])] {
+        let stored = multimodal(&stored_parts).with("imageList", uploads(&[listed]));
+        convert(&[stored], SEES, NO_BLOCK).repairs(repairs);
+    }
+
     let thinking = multimodal(&stored_parts)
         .with("reasoning", json!({"content": stored_parts, "isMultimodal": true}));
     let outcome = convert(&[thinking], SEES, NO_BLOCK);

@@ -141,9 +141,13 @@ impl Params {
     }
 
     /// Turns what was given into what the target is sent.
-    pub(crate) fn adapt(&mut self, situation: &Situation<'_>, repairs: &mut Vec<Repair>) {
+    pub(crate) fn adapt(
+        &mut self,
+        situation: &Situation<'_>,
+        repairs: &mut Vec<Repair>,
+    ) -> Result<(), RenderError> {
         if self.fields.is_empty() && self.common.is_empty() && !situation.forbid_calls {
-            return;
+            return Ok(());
         }
         let target = situation.rules.target;
         let (conversation, system) = match target {
@@ -165,6 +169,23 @@ impl Params {
         self.adapt_limit(situation.rules, repairs);
         self.adapt_sampling(target, repairs);
         self.adapt_choice(situation, repairs);
+        self.check_cached_content(situation)
+    }
+
+    /// Leaving out either side would hide text from the model, so the caller has to choose.
+    fn check_cached_content(&self, situation: &Situation<'_>) -> Result<(), RenderError> {
+        let has = |key| self.fields.contains_key(key);
+        let has_system = situation.has_system || has("systemInstruction");
+        let has_tools = !(situation.tools.is_empty() && self.tools().is_empty());
+        if situation.rules.target == Target::Gemini
+            && has("cachedContent")
+            && (has_system || has_tools)
+        {
+            let cause =
+                "Gemini takes no system text (the date line included) and no tools beside it";
+            return Err(RenderError::Setting(ReadError::new("params.cachedContent", cause)));
+        }
+        Ok(())
     }
 
     fn adapt_limit(&mut self, rules: &Rules, repairs: &mut Vec<Repair>) {

@@ -177,7 +177,7 @@ impl<'a> Plan<'a> {
             has_system: !plan.split_system().0.is_empty(),
             in_thoughtless_loop: target == Target::Anthropic && plan.is_in_thoughtless_loop(),
         };
-        plan.params.adapt(&situation, &mut plan.repairs);
+        plan.params.adapt(&situation, &mut plan.repairs)?;
         Ok(plan)
     }
 

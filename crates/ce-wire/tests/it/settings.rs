@@ -222,3 +222,16 @@ fn manual_thinking_pauses_in_a_loop_that_has_none() {
         assert_eq!(body.get("thinking").is_some(), thinks);
     }
 }
+
+#[test]
+fn geminis_cached_content_goes_only_without_system_text_and_tools() {
+    let settings = settings("m", &Value::Null, &json!({"cachedContent": "cachedContents/a"}));
+    assert_eq!(fields(Gemini, &settings, json!([]), false)["cachedContent"], "cachedContents/a");
+    for clashing in [
+        prompt(json!([system("s"), user("u")]), json!([])),
+        prompt(json!([user("u")]), json!([{"name": "find"}])),
+    ] {
+        let error = Gemini.render(&clashing, &settings, &mut Vec::new()).unwrap_err();
+        assert!(error.to_string().contains("params.cachedContent"), "{error}");
+    }
+}
