@@ -5,11 +5,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use ce_messages::Request;
 use ce_messages::base::Metadata;
-use ce_messages::json::{ReadError, Writer};
+use ce_messages::json::Writer;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::args::BuildArgs;
-use crate::lines::{Line, Lines};
+use crate::lines::Lines;
+use crate::output::JsonLines;
 use crate::setup::{Setup, plain};
 use crate::{input, output};
 
@@ -18,38 +19,31 @@ pub(crate) fn run(args: &BuildArgs) -> Result<ExitCode> {
     if args.jsonl {
         return build_lines(&setup, args);
     }
-    let json = input::read(&args.file)?;
-    let mut out = Vec::with_capacity(room_for(json.len()));
-    let metadata = build(&setup, args, &mut setup.parse(json, &args.file)?, &mut out)?;
-    output::print(out)?;
+    let mut request = setup.read(&args.file)?;
+    let mut out = JsonLines::new()?;
+    let metadata = out.push(|writer| build(&setup, args, &mut request, writer))??;
+    out.flush()?;
     if args.to.is_some() && !args.report {
         output::say(&summary(&metadata));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// About the most that a request prints. Room that is never written costs no memory, and growing does.
-fn room_for(request_bytes: usize) -> usize {
-    request_bytes + request_bytes / 4 + (8 << 10)
-}
-
-/// Appends one line to `out`, or on failure nothing.
+/// Writes one value, or on failure nothing.
 fn build(
     setup: &Setup<'_>,
     args: &BuildArgs,
     request: &mut Request,
-    out: &mut Vec<u8>,
+    writer: &mut Writer<'_>,
 ) -> Result<Metadata> {
-    let metadata = match args.to {
+    match args.to {
         Some(target) if args.report => setup.engine.render(request, target).map(|rendered| {
-            Writer::new(out).value(&rendered);
+            writer.value(&rendered);
             rendered.metadata
         }),
-        target => setup.engine.drain_into(request, target, out).map(|built| built.metadata),
+        target => setup.engine.drain_to(request, target, writer).map(|built| built.metadata),
     }
-    .map_err(plain)?;
-    out.push(b'\n');
-    Ok(metadata)
+    .map_err(plain)
 }
 
 fn summary(metadata: &Metadata) -> String {
@@ -70,43 +64,38 @@ fn build_lines(setup: &Setup<'_>, args: &BuildArgs) -> Result<ExitCode> {
     let mut lines = Lines::new(
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader),
     );
-    let mut out = Vec::new();
+    let mut out = JsonLines::new()?;
     let mut status = ExitCode::SUCCESS;
     let mut number = 0_usize;
     while lines.fill().with_context(|| input::name(&args.file))? {
         while let Some(line) = lines.next_ready() {
             number += 1;
-            let request = match line {
-                Line::Whole(bytes) if bytes.trim_ascii().is_empty() => continue,
-                Line::Whole(bytes) => {
-                    out.reserve(room_for(bytes.len()));
-                    Request::from_slice(bytes)
-                }
-                Line::TooLong => Err(ReadError::too_large()),
-            };
-            let built = request.map_err(anyhow::Error::from).and_then(|mut request| {
+            if line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()) {
+                continue;
+            }
+            let built = out.push(|writer| {
+                let mut request = Request::from_json(line?)?;
                 setup.apply(&mut request);
-                build(setup, args, &mut request, &mut out)
-            });
+                build(setup, args, &mut request, writer).map(drop)
+            })?;
             if let Err(error) = built {
-                write_error(&error.to_string(), number, &mut out);
+                out.push(|writer| {
+                    write_error(&error.to_string(), number, writer);
+                    Ok(())
+                })??;
                 status = ExitCode::FAILURE;
             }
         }
         // The next read may wait, and the caller may be waiting for these answers.
-        if !out.is_empty() {
-            output::print(&out)?;
-            out.clear();
-        }
+        out.flush()?;
     }
     Ok(status)
 }
 
-fn write_error(message: &str, line: usize, out: &mut Vec<u8>) {
-    Writer::new(out).object(|writer| {
+fn write_error(message: &str, line: usize, writer: &mut Writer<'_>) {
+    writer.object(|writer| {
         writer.key("error").object(|writer| {
             writer.field("message", message).field("line", &line);
         });
     });
-    out.push(b'\n');
 }

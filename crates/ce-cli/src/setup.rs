@@ -59,12 +59,7 @@ impl<'a> Setup<'a> {
 
     /// The request in a file, with the options applied.
     pub(crate) fn read(&self, path: &Path) -> Result<Request> {
-        self.parse(input::read(path)?, path)
-    }
-
-    /// The same, for the text of a file that has been read.
-    pub(crate) fn parse(&self, json: String, path: &Path) -> Result<Request> {
-        let mut request = Request::from_json(json).map_err(|error| {
+        let mut request = Request::from_json(input::read(path)?).map_err(|error| {
             let is_many = error.cause.contains("trailing characters");
             let hint = if is_many { "; for one request a line, use ce build --jsonl" } else { "" };
             anyhow!("{}: {error}{hint}", input::name(path))

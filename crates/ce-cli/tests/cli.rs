@@ -136,3 +136,22 @@ fn the_schema_describes_a_request() {
     assert_eq!(schema["required"], json!(["messages"]));
     assert_eq!(schema["$defs"]["Budget"]["required"], json!(["contextWindow"]));
 }
+
+#[test]
+fn long_lines_and_bad_ones_come_out_whole_and_in_order() {
+    let texts = ["中\"é\n".repeat(200_000), "short".to_owned(), "😀".repeat(100_000)];
+    let line = |text| serde_json::json!([{"role": "user", "content": text}]).to_string() + "\n";
+    let bad = [&b"[\"\xff"[..], &vec![b'a'; 300_000], b"\"]\n"].concat();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    for text in &texts {
+        file.write_all(&[line(text).as_bytes(), &bad].concat()).unwrap();
+    }
+
+    let (status, out, _) = run(&["build", "--jsonl", file.path().to_str().unwrap()], "");
+    let lines: Vec<Value> = out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((status, lines.len()), (1, 6));
+    for (pair, text) in lines.chunks(2).zip(texts) {
+        assert!(pair[0]["messages"][1]["content"] == text);
+        assert_eq!(pair[1]["error"]["message"], "not valid UTF-8; save it as UTF-8");
+    }
+}

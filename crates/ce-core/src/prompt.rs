@@ -17,9 +17,8 @@ pub struct Prompt {
 impl Prompt {
     /// A prompt from flat messages. Any role but `system`, `assistant` and `tool` speaks as `user`.
     pub fn new(messages: Vec<Message>, tools: Vec<Tool>) -> Self {
-        // Collecting would reuse the buffer, and then copy it to shrink it.
-        let mut turns = Vec::with_capacity(crate::recurring_capacity(messages.len()));
-        turns.extend(messages.into_iter().map(Turn::from));
+        // A turn is smaller than a message, so collecting reuses the buffer.
+        let turns = messages.into_iter().map(Turn::from).collect();
         Self { messages: turns, tools, forbid_calls: false }
     }
 }

@@ -92,7 +92,7 @@ impl Engine {
         target: Target,
         out: &mut Vec<u8>,
     ) -> Result<Built, Error> {
-        self.build_for(request, target)?.render(request, target, out)
+        self.build_for(request, target)?.render(request, target, &mut Writer::new(out))
     }
 
     /// The fastest way to JSON, for a request that is used once: appends `target`'s body to `out`,
@@ -106,13 +106,24 @@ impl Engine {
         target: Option<Target>,
         out: &mut Vec<u8>,
     ) -> Result<Built, Error> {
+        self.drain_to(request, target, &mut Writer::new(out))
+    }
+
+    /// Like [`drain_into`](Self::drain_into), to a writer. With [`Writer::with_sink`], the output
+    /// is never held whole. After an error nothing has been written.
+    pub fn drain_to(
+        &self,
+        request: &mut Request,
+        target: Option<Target>,
+        writer: &mut Writer<'_>,
+    ) -> Result<Built, Error> {
         let context = Context::from_messages(std::mem::take(&mut request.messages));
         let run = run(&self.pipeline, context, request, target)?;
         let built = Built::new(run, request);
         if let Some(target) = target {
-            return built.render(request, target, out);
+            return built.render(request, target, writer);
         }
-        Writer::new(out).value(&built);
+        writer.value(&built);
         Ok(built)
     }
 

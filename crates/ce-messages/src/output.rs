@@ -32,14 +32,14 @@ impl Built {
         Self { prompt, metadata, abort_reason, stats }
     }
 
-    /// Appends the target's body to `out`, and takes in what the target repaired.
+    /// Writes the target's body, and takes in what the target repaired.
     pub(crate) fn render(
         mut self,
         request: &Request,
         target: Target,
-        out: &mut Vec<u8>,
+        writer: &mut Writer<'_>,
     ) -> Result<Self, Error> {
-        let repairs = target.render(&self.prompt, &request.settings(), out)?;
+        let repairs = target.write(&self.prompt, &request.settings(), writer)?;
         self.metadata.repairs.extend(repairs);
         Ok(self)
     }

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use ce_core::{Content, Context, Kind, Message, Part, Passage, Repair, Role, Segment, Text};
+use ce_core::{Content, Context, Kind, Message, Part, Repair, Role, Segment, Text};
 use ce_slots::Block;
 use foldhash::HashMap;
 
@@ -88,11 +88,10 @@ pub fn transform_group_roles<'a>(
         if !matches!(message.role, Role::Assistant | Role::Tool) || message.agent_id.is_empty() {
             continue;
         }
-        if !headings.contains_key(&message.agent_id) {
-            let heading = other_agent(&message.agent_id).map(|name| heading(name, step));
-            headings.insert(message.agent_id.clone(), heading);
-        }
-        let Some(Some(heading)) = headings.get(&message.agent_id) else { continue };
+        let heading = headings
+            .entry(message.agent_id.clone())
+            .or_insert_with_key(|id| other_agent(id).map(|name| heading(name, step)));
+        let Some(heading) = heading else { continue };
         decode_stored_parts(message);
         let has_media = |part: &Part| !matches!(part, Part::Text { .. } | Part::Thinking { .. });
         let mut loses_media = message.content.parts().iter().any(has_media);
@@ -101,7 +100,7 @@ pub fn transform_group_roles<'a>(
             let detail = "left out another agent's reasoning";
             context.metadata.repairs.push(Repair::new("reasoning_dropped", &message.id, detail));
         }
-        let mut block = Block::after(heading.clone());
+        let mut block = Block::after(heading.clone().into());
         if message.role == Role::Tool {
             loses_media |= message.attachments.take().is_some();
             write_result(&mut block, message, &tool_name);
@@ -121,13 +120,13 @@ pub fn transform_group_roles<'a>(
     context.metadata.set("groupRoleTransformProcessed", counts);
 }
 
-fn heading(name: &str, step: &'static str) -> Passage {
+fn heading(name: &str, step: &'static str) -> Segment {
     // It is repeated on every message, so its length must not depend on the input's.
     let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
     let mut block = Block::new();
     block.tag("speaker").attr("name", name).empty();
     block.newline();
-    block.into_passage(step)
+    Segment::data(block.into_passage(step).to_text().spelt(), step)
 }
 
 fn or_unknown(id: &str) -> &str {

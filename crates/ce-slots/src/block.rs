@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ce_core::{Kind, Passage, Segment, Text};
 use smallvec::SmallVec;
 
-use crate::escape::{Entities, escape, guard, push_escaped};
+use crate::escape::{Entities, escape, guarded, push_escaped};
 
 /// The origin of a segment until its block is placed.
 const UNPLACED: &str = "";
@@ -86,10 +86,7 @@ impl Block {
 
     /// Starts a line, unless nothing has been written. Twice, it leaves a blank line.
     pub fn newline(&mut self) -> &mut Self {
-        if self.started {
-            self.pending.push('\n');
-        }
-        self
+        if self.started { self.markup("\n") } else { self }
     }
 
     /// Writes trusted text, such as our own prose, on a new line.
@@ -120,7 +117,8 @@ impl Block {
         self.push_escaped(text, Entities::Element)
     }
 
-    /// Writes data where the line stands, as it is but for what [`guard`] escapes.
+    /// Writes data where the line stands, as it is but for what [`guard`](crate::guard)
+    /// escapes.
     pub fn verbatim(&mut self, text: &Text) -> &mut Self {
         self.segment(Segment::data(text, UNPLACED))
     }
@@ -140,7 +138,9 @@ impl Block {
         self.started = true;
         if !segment.text.is_empty() {
             self.flush();
-            segment.text = guard(&segment.text, &self.holders);
+            if let Some(text) = guarded(&segment.text, &self.holders) {
+                segment.text = text;
+            }
             if segment.kind != Kind::Data && segment.text.may_contain("{{") {
                 segment.holders = Some(Arc::new(self.holders.to_vec()));
             }
@@ -175,7 +175,9 @@ impl Block {
     }
 
     fn pad(&mut self, indent: usize) -> &mut Self {
-        self.pending.extend(std::iter::repeat_n(' ', indent));
+        for _ in 0..indent {
+            self.markup(" ");
+        }
         self
     }
 

@@ -42,10 +42,15 @@ pub fn escape(text: &str) -> Text {
 /// `text` as written, except that the `<` of a wrapper marker, or of a closing tag of one of
 /// `holders`, becomes `&lt;`. Case and spacing are ignored, as a model would ignore them.
 pub fn guard(text: &Text, holders: &[&str]) -> Text {
+    guarded(text, holders).unwrap_or_else(|| text.clone())
+}
+
+/// What [`guard`] gives, unless that is `text`.
+pub(crate) fn guarded(text: &Text, holders: &[&str]) -> Option<Text> {
     let suspect = text.may_contain("<")
         && (text.may_contain("<!--") || (!holders.is_empty() && text.may_contain("</")));
     if !suspect {
-        return text.clone();
+        return None;
     }
     let mut out = String::new();
     let mut copied = 0;
@@ -57,11 +62,7 @@ pub fn guard(text: &Text, holders: &[&str]) -> Text {
             copied = at + 1;
         }
     }
-    if copied == 0 {
-        return text.clone();
-    }
-    out.push_str(&text[copied..]);
-    out.into()
+    (copied > 0).then(|| (out + &text[copied..]).into())
 }
 
 fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {

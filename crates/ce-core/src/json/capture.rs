@@ -70,6 +70,7 @@ pub(super) fn is_masked() -> bool {
 /// One valid JSON value, not yet interpreted.
 pub(crate) struct Captured {
     pub(super) span: Span,
+    first_byte: u8,
     /// For a string, if the parser told us.
     has_escapes: Option<bool>,
 }
@@ -79,6 +80,7 @@ impl Captured {
     fn new(spelling: &str, has_escapes: Option<bool>) -> Self {
         Self {
             span: share(spelling).unwrap_or_else(|| Span::whole(spelling.to_owned())),
+            first_byte: first_byte(spelling),
             has_escapes,
         }
     }
@@ -90,7 +92,7 @@ impl Captured {
 
     #[inline]
     pub(crate) fn first_byte(&self) -> u8 {
-        self.spelling().bytes().next().unwrap_or(b'n')
+        self.first_byte
     }
 
     pub(crate) fn may_contain(&self, word: &str) -> bool {
@@ -100,9 +102,7 @@ impl Captured {
     /// The value must be a string.
     #[inline]
     pub(crate) fn into_text(self) -> Text {
-        let search = || memchr::memchr(b'\\', self.spelling().as_bytes()).is_some();
-        let has_escapes = self.has_escapes.unwrap_or_else(search);
-        Text::from_literal(self.span, has_escapes)
+        Text::from_literal(self.span, self.has_escapes)
     }
 
     /// Reads the value as a `T`, now that its kind is known.
@@ -136,7 +136,17 @@ fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::Error
 #[cold]
 fn copy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::Error> {
     let value = serde_json::Value::deserialize(deserializer)?;
-    Ok(Captured { span: Span::whole(value.to_string()), has_escapes: None })
+    let spelling = value.to_string();
+    Ok(Captured {
+        first_byte: first_byte(&spelling),
+        span: Span::whole(spelling),
+        has_escapes: None,
+    })
+}
+
+#[inline]
+fn first_byte(spelling: &str) -> u8 {
+    spelling.bytes().next().unwrap_or(b'n')
 }
 
 /// Names the kind of value that starts with `first_byte`, for an error.
@@ -158,6 +168,7 @@ mod sonic {
     use serde::de::{Error, Visitor};
 
     use super::Captured;
+    use crate::json::mask::hides_escape;
 
     pub(super) const LAZY: &str = "$sonic_rs::LazyValue";
 
@@ -177,7 +188,9 @@ mod sonic {
 
         #[inline]
         fn visit_borrowed_str<E: Error>(self, spelling: &'de str) -> Result<Captured, E> {
-            Ok(Captured::new(spelling, (!super::is_masked()).then_some(false)))
+            let has_escapes =
+                super::is_masked() && spelling.starts_with('"') && hides_escape(spelling);
+            Ok(Captured::new(spelling, Some(has_escapes)))
         }
     }
 

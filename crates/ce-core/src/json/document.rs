@@ -74,6 +74,12 @@ impl Span {
         self.document.json.get(self.start as usize..self.end as usize).unwrap_or_default()
     }
 
+    /// Unlike [`as_str`](Self::as_str), this does not read the text to check where it is cut.
+    #[inline]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        self.document.as_bytes().get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+
     pub(crate) fn narrow(&self, part: &str) -> Option<Self> {
         let start = part.as_ptr().addr().checked_sub(self.document.json.as_ptr().addr())?;
         Self::at(&self.document, start, part.len())
@@ -83,6 +89,10 @@ impl Span {
     #[inline]
     pub(crate) fn without_quotes(self) -> Self {
         Self { start: self.start + 1, end: self.end.saturating_sub(1), ..self }
+    }
+
+    pub(super) fn with_quotes(self) -> Self {
+        Self { start: self.start.saturating_sub(1), end: self.end + 1, ..self }
     }
 
     pub(crate) fn may_hide_ascii(&self) -> bool {

@@ -71,7 +71,8 @@ impl<'de> Visitor<'de> for Scalar {
         }
         match share(text) {
             Some(span) if span.as_str() == text => Ok(Text::from_plain(span)),
-            _ => self.visit_str(text),
+            Some(unmasked) => Ok(Text::from_literal(unmasked.with_quotes(), None)),
+            None => self.visit_str(text),
         }
     }
 

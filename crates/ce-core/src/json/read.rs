@@ -37,6 +37,11 @@ impl ReadError {
         Self::new("", format!("the input is over the limit of {} MiB", MAX_BYTES >> 20))
     }
 
+    /// The error for bytes that are not text in the named encoding.
+    pub fn not_valid(encoding: &str) -> Self {
+        Self::new("", format!("not valid {encoding}; save it as UTF-8"))
+    }
+
     pub(crate) fn too_deep() -> Self {
         Self::new("", format!("nesting is over the limit of {MAX_DEPTH} levels"))
     }
@@ -79,9 +84,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     }
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),
-        (_, encoding, true) => {
-            Err(ReadError::new("", format!("not valid {}; save it as UTF-8", encoding.name())))
-        }
+        (_, encoding, true) => Err(ReadError::not_valid(encoding.name())),
     }
 }
 

@@ -1,11 +1,19 @@
 //! Writing JSON straight to a buffer. serde cannot splice text that is already escaped, nor join
 //! several pieces into one string, and output does little else.
 
+use std::io;
+
 use serde::{Serialize, Serializer, ser};
 use serde_json::Value;
 
 use super::Json;
 use crate::{Passage, Text};
+
+/// From here up, a byte that a parser saw may be a mask for another. They are rare in a name.
+pub(super) const FIRST_MASK: u8 = b'~';
+
+/// What a writer with a sink gathers before passing it on. It stays in the processor's cache.
+const BLOCK_BYTES: usize = 128 << 10;
 
 /// A value that can write itself as JSON.
 pub trait WriteJson {
@@ -33,12 +41,30 @@ pub fn serialize_written<S: Serializer>(
 pub struct Writer<'a> {
     out: &'a mut Vec<u8>,
     after_value: bool,
+    sink: Option<&'a mut (dyn io::Write + Send)>,
+    /// The most that `out` holds before it goes to the sink.
+    block_bytes: usize,
+    /// The sink's first error.
+    sunk: io::Result<()>,
 }
 
 impl<'a> Writer<'a> {
     /// A writer that appends one value to `out`.
     pub fn new(out: &'a mut Vec<u8>) -> Self {
-        Self { out, after_value: false }
+        Self { out, after_value: false, sink: None, block_bytes: usize::MAX, sunk: Ok(()) }
+    }
+
+    /// A writer that empties `out` into `sink` whenever it fills, so that a large value is never
+    /// held whole. The value's end stays in `out`, for the caller to send after [`finish`].
+    ///
+    /// [`finish`]: Self::finish
+    pub fn with_sink(out: &'a mut Vec<u8>, sink: &'a mut (dyn io::Write + Send)) -> Self {
+        Self { sink: Some(sink), block_bytes: BLOCK_BYTES, ..Self::new(out) }
+    }
+
+    /// Gives the sink's first error, if there was one.
+    pub fn finish(self) -> io::Result<()> {
+        self.sunk
     }
 
     /// Writes a value: an array's next item, or what follows a [`key`](Self::key).
@@ -108,10 +134,11 @@ impl<'a> Writer<'a> {
     pub fn joined<'t>(&mut self, texts: impl IntoIterator<Item = &'t Text>) -> &mut Self {
         self.enclose(b'"', b'"', |writer| {
             for text in texts {
-                match text.json_spelling() {
-                    Some(spelling) => writer.out.extend_from_slice(spelling.as_bytes()),
-                    None => push_inside(writer.out, text),
-                }
+                let spelling = text.json_spelling().unwrap_or_else(|| {
+                    push_inside(writer.out, text);
+                    b""
+                });
+                writer.append(spelling);
             }
         })
     }
@@ -120,7 +147,7 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn raw(&mut self, json: &str) -> &mut Self {
         self.begin_value();
-        self.out.extend_from_slice(json.as_bytes());
+        self.append(json.as_bytes());
         self
     }
 
@@ -134,6 +161,27 @@ impl<'a> Writer<'a> {
     /// Writes a value through serde, or `null` if that fails.
     pub fn serialized(&mut self, value: &impl Serialize) -> &mut Self {
         self.raw(serde_json::to_string(value).as_deref().unwrap_or("null"))
+    }
+
+    #[inline]
+    fn append(&mut self, piece: &[u8]) {
+        if self.out.len() + piece.len() > self.block_bytes {
+            self.pass_on(piece);
+        } else {
+            self.out.extend_from_slice(piece);
+        }
+    }
+
+    /// Sends what is gathered, and `piece` too if that is long enough to be worth a write.
+    #[cold]
+    fn pass_on(&mut self, piece: &[u8]) {
+        let (sent, kept) =
+            piece.split_at(if piece.len() > BLOCK_BYTES / 4 { piece.len() } else { 0 });
+        if let (Some(sink), Ok(())) = (&mut self.sink, &self.sunk) {
+            self.sunk = sink.write_all(self.out).and_then(|()| sink.write_all(sent));
+        }
+        self.out.clear();
+        self.out.extend_from_slice(kept);
     }
 
     #[inline]
@@ -156,7 +204,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Appends the inside of a JSON string to a buffer that is not empty.
+/// Appends the inside of a JSON string.
 #[inline]
 fn push_inside(out: &mut Vec<u8>, text: &str) {
     if is_plain_name(text.as_bytes()) {
@@ -166,13 +214,14 @@ fn push_inside(out: &mut Vec<u8>, text: &str) {
     }
 }
 
-/// Whether a short text needs no escaping. Its two ends overlap, so each test has a fixed width and
-/// compiles to a few vector instructions, or for a literal to none.
+/// Whether a short text needs no escaping and holds no mask. Its two ends overlap, so each
+/// test has a fixed width and compiles to a few vector instructions, or for a literal to none.
 #[inline]
 pub(crate) fn is_plain_name(bytes: &[u8]) -> bool {
     fn is_plain(bytes: &[u8]) -> bool {
-        // `^` needs no escaping, but may be a masked backslash, and is rare in a name.
-        let special = |&b: &u8| u8::from(b < b' ') | u8::from(b == b'"') | u8::from(b | 2 == b'^');
+        let special = |&b: &u8| {
+            u8::from(!(b' '..FIRST_MASK).contains(&b)) | u8::from(b == b'"') | u8::from(b == b'\\')
+        };
         bytes.iter().map(special).fold(0, |found, next| found | next) == 0
     }
     fn ends_are_plain<const N: usize>(bytes: &[u8]) -> bool {
@@ -190,15 +239,18 @@ pub(crate) fn is_plain_name(bytes: &[u8]) -> bool {
 
 fn escape_into(out: &mut Vec<u8>, text: &str) {
     // The library always adds quotes. The opening one lands on our last byte, which is put back.
-    let Some(last) = out.pop() else { return };
+    let last = out.pop();
     let at = out.len();
     #[cfg(feature = "simd")]
     let written = sonic_rs::to_writer(&mut *out, text).is_ok();
     #[cfg(not(feature = "simd"))]
     let written = serde_json::to_writer(&mut *out, text).is_ok();
     if written {
-        out[at] = last;
         out.pop();
+        match last {
+            Some(last) => out[at] = last,
+            None => drop(out.remove(at)),
+        }
     }
 }
 

@@ -95,7 +95,7 @@ struct Fallbacks {
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut message = Self::default();
-        Fill(&mut message).deserialize(deserializer)?;
+        deserializer.deserialize_map(Fill(&mut message))?;
         Ok(message)
     }
 }
@@ -123,21 +123,25 @@ impl<'de> Visitor<'de> for ListVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
         let mut list = Vec::new();
-        while seq.next_element_seed(Fill(list.push_mut(Message::default())))?.is_some() {}
-        list.pop();
+        while seq.next_element_seed(Append(&mut list))?.is_some() {}
         Ok(list)
     }
 }
 
-struct Fill<'a>(&'a mut Message);
+struct Append<'a>(&'a mut Vec<Message>);
 
-impl<'de> DeserializeSeed<'de> for Fill<'_> {
+impl<'de> DeserializeSeed<'de> for Append<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_map(self)
+        // Many cards hold one message, and a `Vec` would make room for four.
+        self.0.reserve_exact(usize::from(self.0.is_empty()));
+        self.0.resize_with(self.0.len() + 1, Message::default);
+        self.0.last_mut().map_or(Ok(()), |message| deserializer.deserialize_map(Fill(message)))
     }
 }
+
+struct Fill<'a>(&'a mut Message);
 
 impl<'de> Visitor<'de> for Fill<'_> {
     type Value = ();

@@ -66,7 +66,13 @@ impl Role {
     ];
 
     /// The role that `name` stands for, whatever its case or the spaces around it.
+    #[inline]
     pub fn from_name(name: &str) -> Self {
+        let usual = [Self::User, Self::Assistant, Self::Tool, Self::AssistantGroup];
+        usual.into_iter().find(|role| role.as_str() == name).unwrap_or_else(|| Self::search(name))
+    }
+
+    fn search(name: &str) -> Self {
         let name = name.trim_matches(' ');
         let named = Self::NAMED.into_iter().find(|role| role.as_str().eq_ignore_ascii_case(name));
         named.unwrap_or(if name.eq_ignore_ascii_case("developer") {

@@ -70,8 +70,11 @@ impl Text {
         fits.then(|| Self(Repr::Short(CompactString::new(text))))
     }
 
-    pub(crate) fn from_literal(literal: Span, has_escapes: bool) -> Self {
-        if has_escapes {
+    /// A JSON string, and whether it has escapes, if that is known.
+    #[inline]
+    pub(crate) fn from_literal(literal: Span, has_escapes: Option<bool>) -> Self {
+        let search = || memchr::memchr(b'\\', literal.as_bytes()).is_some();
+        if has_escapes.unwrap_or_else(search) {
             Self(Repr::Escaped(Arc::new(Escaped { literal, decoded: OnceLock::new() })))
         } else {
             Self(Repr::Plain(literal.without_quotes()))
@@ -114,14 +117,14 @@ impl Text {
 
     /// Whether the trimmed text is `short`.
     pub fn trims_to(&self, short: &str) -> bool {
-        let spelling = self.json_spelling().unwrap_or_else(|| self.as_str());
-        if let Some(first) = spelling.trim_start().bytes().next()
-            && first != b'\\'
-            && short.bytes().next() != Some(first)
-        {
-            return false;
-        }
-        self.as_str().trim() == short
+        let (spelling, is_escaped) = self.stored();
+        let first = match spelling.trim_start().as_bytes() {
+            [b'\\', first @ (b'"' | b'\\'), ..] if is_escaped => Some(first),
+            [b'\\', ..] | [] => None,
+            [first, ..] => Some(first),
+        };
+        first.is_none_or(|first| short.as_bytes().first() == Some(first))
+            && self.as_str().trim() == short
     }
 
     /// A quick test before a search: `false` means that the text does not contain `needle`.
@@ -140,16 +143,13 @@ impl Text {
 
     /// An upper bound on the length in bytes.
     pub fn max_len(&self) -> usize {
-        self.json_spelling().unwrap_or_else(|| self.as_str()).len()
+        self.stored().0.len()
     }
 
     /// Feeds the text to `hasher` as it is stored. Texts that feed the same bytes are equal, but
     /// equal texts may differ here, so this suits a cache and not a digest.
     pub fn fingerprint(&self, hasher: &mut impl Hasher) {
-        let (escaped, bytes) = match &self.0 {
-            Repr::Escaped(escaped) => (true, escaped.inside()),
-            _ => (false, self.as_str()),
-        };
+        let (bytes, escaped) = self.stored();
         hasher.write_usize(bytes.len() << 1 | usize::from(escaped));
         hasher.write(bytes.as_bytes());
     }
@@ -205,13 +205,13 @@ impl Text {
         }
         Ok((copied > 0).then(|| {
             out.extend([&source[copied..], quote]);
-            if spelling.is_some() {
-                let has_escapes = out.contains('\\');
-                Self::from_literal(Span::whole(out), has_escapes)
-            } else {
-                out.into()
-            }
+            if spelling.is_some() { Self::from_literal(Span::whole(out), None) } else { out.into() }
         }))
+    }
+
+    /// The same text, escaped once and for all. It suits one that is written many times.
+    pub fn spelt(&self) -> Self {
+        Self::from_literal(Span::whole(crate::json::to_string(self)), None)
     }
 
     /// The text without whitespace at its ends.
@@ -227,12 +227,24 @@ impl Text {
 
     /// What goes between the quotes of a JSON string, if that is at hand.
     #[inline]
-    pub(crate) fn json_spelling(&self) -> Option<&str> {
+    pub(crate) fn json_spelling(&self) -> Option<&[u8]> {
         match &self.0 {
-            Repr::Short(text) => Some(text),
-            Repr::Plain(span) => Some(span.as_str()),
-            Repr::Escaped(escaped) => Some(escaped.inside()),
+            Repr::Short(text) => Some(text.as_bytes()),
+            Repr::Plain(span) => Some(span.as_bytes()),
+            Repr::Escaped(escaped) => {
+                let literal = escaped.literal.as_bytes();
+                literal.get(1..literal.len() - 1)
+            }
             Repr::Static(_) | Repr::Owned(_) => None,
+        }
+    }
+
+    /// The text without decoding it, and whether that leaves escapes in it.
+    #[inline]
+    fn stored(&self) -> (&str, bool) {
+        match &self.0 {
+            Repr::Escaped(escaped) => (escaped.inside(), true),
+            _ => (self.as_str(), false),
         }
     }
 }

@@ -4,3 +4,4 @@
 mod messages;
 mod pipeline;
 mod reading;
+mod writing;

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use crate::support::{fixture, fixtures};
 
-/// Escapes of every kind, next to one another and at the end.
-const ESCAPES: &str = "\n\"q\" \\n \\\" \t é \\";
+/// All that is masked: escapes of every kind, next to one another and at the end, and non-ASCII.
+const ENDINGS: [&str; 3] = ["\n\"q\" \\n \\\" \t é \\", "\n", "é~\x7f"];
 
 /// Every copy of `value` in which one string or key has escapes added.
 fn with_escapes(value: &Value) -> Vec<Value> {
     match value {
-        Value::String(text) => vec![json!(format!("{text}{ESCAPES}")), json!(format!("{text}\n"))],
+        Value::String(text) => ENDINGS.map(|ending| json!(format!("{text}{ending}"))).into(),
         Value::Array(items) => (0..items.len())
             .flat_map(|at| {
                 with_escapes(&items[at]).into_iter().map(move |changed| {
@@ -24,7 +24,8 @@ fn with_escapes(value: &Value) -> Vec<Value> {
         Value::Object(fields) => (fields.iter())
             .flat_map(|(key, field)| {
                 let values = with_escapes(field).into_iter().map(|changed| (key.clone(), changed));
-                values.chain([(format!("{key}\n"), field.clone())]).map(|(key, field)| {
+                let keys = ENDINGS.map(|ending| (format!("{key}{ending}"), field.clone()));
+                values.chain(keys).map(|(key, field)| {
                     let mut fields = fields.clone();
                     fields.insert(key, field);
                     Value::Object(fields)
@@ -81,4 +82,20 @@ fn variables_are_filled_in_text_that_is_still_escaped() {
         "variables": {"a": "1\n\"2\"", "q\"": "{{b}}", "b": "\\"}}"#;
     let built = crate::support::engine().build(&Request::from_json(request).unwrap()).unwrap();
     assert_eq!(built.prompt.messages[0].content.text(), "\"1\n\"2\"\"\\\\\n{{unknown}} é\\");
+}
+
+#[test]
+fn masking_neither_mends_nor_breaks_a_string() {
+    let pieces = ["\\", "\\", "\\", "\"", "n", "t", "q", "/", "u00e9", "é", "~", "\x7f", "\n", ","];
+    let mut random = fastrand::Rng::with_seed(7);
+    let padding = "a\\n".repeat(100);
+    for _ in 0..20_000 {
+        let text: String = (0..random.usize(..7)).filter_map(|_| random.choice(pieces)).collect();
+        let field = random.choice(["id", "content", "name", "ignored"]).unwrap();
+        let source =
+            format!(r#"{{"messages":[{{"role":"user","{field}":"{text}"}}],"x":"{padding}"}}"#);
+        let plain = ce_messages::json::from_str::<Request>(source.as_str());
+        let masked = Request::from_json(source);
+        assert_eq!(masked.map(|read| read.messages), plain.map(|read| read.messages), "{text}");
+    }
 }

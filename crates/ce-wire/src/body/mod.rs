@@ -24,8 +24,18 @@ impl Target {
         settings: &Settings,
         out: &mut Vec<u8>,
     ) -> Result<Vec<Repair>, RenderError> {
+        self.write(prompt, settings, &mut Writer::new(out))
+    }
+
+    /// Like [`render`](Self::render), to a writer. After an error nothing has been written.
+    pub fn write(
+        self,
+        prompt: &Prompt,
+        settings: &Settings,
+        writer: &mut Writer<'_>,
+    ) -> Result<Vec<Repair>, RenderError> {
         let plan = Plan::new(self, prompt, settings)?;
-        Writer::new(out).object(|writer| {
+        writer.object(|writer| {
             match self {
                 Self::OpenAiChat | Self::DeepSeek | Self::Mistral => chat::write(&plan, writer),
                 Self::OpenAiResponses => responses::write(&plan, writer),

@@ -1,18 +1,11 @@
 //! Bound thinking: signatures that hold only while all before them is unchanged.
-//!
-//! A digest covers the tools and the blocks as they are sent, less thinking and cache markers. Each
-//! is parsed and written again first, so that the spelling of stored JSON does not count. Stored
-//! replays hold these digests: changing what is hashed drops their thinking.
 
 use std::ops::Range;
 
 use ce_core::Text;
-use ce_core::json::Writer;
-use md5::{Digest, Md5};
-use serde_json::Value;
 
-use super::{Block, Entry, Plan};
-use crate::body::anthropic;
+use super::digest::{Algorithm, Hasher};
+use super::{Block, Plan};
 
 /// A turn that had signed thinking.
 pub(super) struct Link {
@@ -23,51 +16,11 @@ pub(super) struct Link {
     pub(super) message_id: Text,
 }
 
-struct Hasher {
-    md5: Md5,
-    scratch: Vec<u8>,
-}
-
-impl Hasher {
-    fn new(plan: &Plan<'_>) -> Self {
-        let mut hasher = Self { md5: Md5::new(), scratch: Vec::new() };
-        for tool in &plan.tools.offered {
-            hasher.add("tool", |writer| anthropic::write_tool(tool, None, writer));
-        }
-        for key in ["tools", "system"] {
-            if let Some(given) = plan.params.get(key) {
-                hasher.add(key, |writer| _ = writer.value(given));
-            }
-        }
-        hasher
-    }
-
-    fn add_entry(&mut self, plan: &Plan<'_>, entry: &Entry<'_>) {
-        self.add(entry.role.as_str(), |writer| {
-            writer.array(|writer| anthropic::write_blocks(plan, entry, None, false, writer));
-        });
-    }
-
-    fn add(&mut self, label: &str, write: impl FnOnce(&mut Writer<'_>)) {
-        self.scratch.clear();
-        write(&mut Writer::new(&mut self.scratch));
-        self.md5.update(label);
-        match serde_json::from_slice::<Value>(&self.scratch) {
-            Ok(value) => self.md5.update(value.to_string()),
-            Err(_) => self.md5.update(&self.scratch),
-        }
-    }
-
-    fn digest(&self) -> Text {
-        format!("{:032x}", u128::from_be_bytes(self.md5.clone().finalize().into())).into()
-    }
-}
-
 impl Plan<'_> {
     /// The digest that the thinking in a reply to this plan is bound to.
     pub(crate) fn digest(&self) -> Text {
-        let mut hasher = Hasher::new(self);
-        self.entries.iter().for_each(|entry| hasher.add_entry(self, entry));
+        let mut hasher = Hasher::new(self, Algorithm::Xxh3);
+        hasher.add_while(|_| true);
         hasher.digest()
     }
 
@@ -92,19 +45,15 @@ impl Plan<'_> {
     }
 
     fn which_links_hold(&self) -> Vec<bool> {
-        let mut hasher = None;
-        let mut entries = self.entries.iter();
+        let mut hashers = [None, None];
         let holds = |link: &Link| {
             if link.blocks.is_empty() || link.prefix.is_empty() {
                 return !(link.blocks.is_empty() || link.is_bound);
             }
-            let hasher = hasher.get_or_insert_with(|| Hasher::new(self));
-            while let [entry, rest @ ..] = entries.as_slice()
-                && entry.blocks != link.blocks
-            {
-                hasher.add_entry(self, entry);
-                entries = rest.iter();
-            }
+            let algorithm = Algorithm::of(&link.prefix);
+            let hasher =
+                hashers[algorithm as usize].get_or_insert_with(|| Hasher::new(self, algorithm));
+            hasher.add_while(|entry| entry.blocks != link.blocks);
             hasher.digest() == link.prefix
         };
         self.links.iter().map(holds).collect()

@@ -3,6 +3,7 @@
 
 mod assistant;
 mod binding;
+mod digest;
 mod marks;
 mod results;
 mod turns;
