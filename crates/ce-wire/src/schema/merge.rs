@@ -16,19 +16,21 @@ const MAX_DEPTH: usize = 64;
 const MAX_REQUIRED: usize = 128;
 
 /// The root with the properties of its branches merged in. What that loses is said in words.
-pub(super) fn plain_object(schema: &Value) -> Map<String, Value> {
-    let mut root = schema.as_object().cloned().unwrap_or_default();
-    if BANNED.iter().any(|keyword| root.contains_key(*keyword)) {
-        let mut merger = Merger::new(schema);
-        let required = merger.absorb(schema, false, 0);
-        root.retain(|keyword, _| !BANNED.contains(&keyword.as_str()));
-        merger.finish(&mut root, required);
-        root = without_spent_definitions(root);
-    }
-    let is_bare = root.get("properties").and_then(Value::as_object).is_none_or(Map::is_empty);
-    let is_other = root.get("type").and_then(Value::as_str).is_some_and(|kind| kind != "object");
+pub(super) fn plain_object(schema: Value) -> Map<String, Value> {
+    let merged =
+        BANNED.iter().any(|keyword| schema.get(keyword).is_some()).then(|| Merger::run(&schema));
+    let properties =
+        merged.as_ref().map_or(schema.get("properties"), |merged| merged.get("properties"));
+    let is_bare = properties.and_then(Value::as_object).is_none_or(Map::is_empty);
+    let is_other = schema["type"].as_str().is_some_and(|kind| kind != "object");
+    let mut root = if let Value::Object(root) = schema { root } else { Map::new() };
     if is_bare && is_other {
-        return wrapped(schema);
+        return wrapped(root);
+    }
+    if let Some(merged) = merged {
+        root.retain(|keyword, _| !BANNED.contains(&keyword.as_str()));
+        root.extend(merged);
+        drop_spent_definitions(&mut root);
     }
     root.insert("type".to_owned(), "object".into());
     root.entry("properties").or_insert_with(|| json!({}));
@@ -36,21 +38,22 @@ pub(super) fn plain_object(schema: &Value) -> Map<String, Value> {
 }
 
 /// Definitions that were only there to be merged would be paid for twice.
-fn without_spent_definitions(root: Map<String, Value>) -> Map<String, Value> {
-    let mut kept = root.clone();
-    kept.retain(|keyword, _| !matches!(keyword.as_str(), "$defs" | "definitions"));
-    let refers = kept.values().any(|value| value.to_string().contains("\"$ref\""));
-    if refers { root } else { kept }
+fn drop_spent_definitions(root: &mut Map<String, Value>) {
+    let defines = |keyword: &str| matches!(keyword, "$defs" | "definitions");
+    let refers = |value: &Value| value.to_string().contains("\"$ref\"");
+    if !root.iter().any(|(keyword, value)| !defines(keyword) && refers(value)) {
+        root.retain(|keyword, _| !defines(keyword));
+    }
 }
 
 /// Arguments are always an object, so any other type becomes its one property.
-fn wrapped(schema: &Value) -> Map<String, Value> {
-    let fields = schema.as_object().cloned().unwrap_or_default().into_iter();
-    let (mut root, mut value): (Map<_, _>, Map<_, _>) =
-        fields.partition(|(key, _)| matches!(key.as_str(), "$defs" | "definitions" | "$schema"));
+fn wrapped(schema: Map<String, Value>) -> Map<String, Value> {
+    let (mut root, mut value): (Map<_, _>, Map<_, _>) = schema
+        .into_iter()
+        .partition(|(key, _)| matches!(key.as_str(), "$defs" | "definitions" | "$schema"));
     value.shift_remove("required");
     root.insert("type".to_owned(), "object".into());
-    root.insert("properties".to_owned(), json!({ "value": value }));
+    root.insert("properties".to_owned(), Value::from_iter([("value", value)]));
     root.insert("required".to_owned(), json!(["value"]));
     root
 }
@@ -74,9 +77,12 @@ struct Merger<'a> {
 }
 
 impl<'a> Merger<'a> {
-    fn new(root: &'a Value) -> Self {
+    /// The keywords that stand for the branches of `root`.
+    fn run(root: &'a Value) -> Map<String, Value> {
         let (properties, seen) = (IndexMap::new(), HashMap::default());
-        Self { root, properties, seen, notes: Vec::new(), room: 2_000 }
+        let mut merger = Self { root, properties, seen, notes: Vec::new(), room: 2_000 };
+        let required = merger.absorb(root, false, 0);
+        merger.finish(required)
     }
 
     /// Takes the properties of a node and its branches, and gives the names that it always requires.
@@ -131,7 +137,9 @@ impl<'a> Merger<'a> {
         shared
     }
 
-    fn finish(self, root: &mut Map<String, Value>, required: Names<'a>) {
+    fn finish(self, required: Names<'a>) -> Map<String, Value> {
+        drop(self.seen);
+        let mut root = Map::new();
         let properties = self.properties.into_iter().map(|(name, p)| (name.to_owned(), p.merged()));
         root.insert("properties".to_owned(), Value::Object(properties.collect()));
         if !required.is_empty() {
@@ -140,6 +148,7 @@ impl<'a> Merger<'a> {
         if !self.notes.is_empty() {
             root.insert("description".to_owned(), self.notes.join("\n").into());
         }
+        root
     }
 }
 

@@ -27,16 +27,17 @@ pub(crate) fn rewrite(schema: Option<&Json>, rename_properties: bool) -> Option<
     if schema.is_some_and(|schema| scan::is_acceptable(schema.as_str(), rename_properties)) {
         return None;
     }
-    let given = schema.and_then(read).unwrap_or_default();
-    let mut mended = if given.is_object() { given.clone() } else { json!({}) };
-    nodes::mend(&mut mended, &given);
+    // A tree takes many times the memory of its text, so it is read again rather than copied.
+    let given = || schema.and_then(read).unwrap_or_default();
+    let tree = given();
+    let unchanged = schema.is_some_and(Json::is_object).then(|| tree.to_string());
 
-    let mut root = merge::plain_object(&mended);
+    let mut root = merge::plain_object(nodes::mended(tree));
     let renames = if rename_properties { rename(&mut root) } else { Renames::default() };
     let mut root = Value::Object(root);
-    keep_targets(&mut root, mended);
-    (root != given || !schema.is_some_and(Json::is_object))
-        .then(|| Rewritten { schema: root.into(), renames })
+    keep_targets(&mut root, || nodes::mended(given()));
+    let schema = Json::from(root);
+    (unchanged.as_deref() != Some(schema.as_str())).then_some(Rewritten { schema, renames })
 }
 
 /// Some servers give the schema as JSON text.
@@ -70,24 +71,23 @@ fn rename(root: &mut Map<String, Value>) -> Renames {
 }
 
 /// Mends references to what the rewriting moved. One copy of the original serves them all.
-fn keep_targets(root: &mut Value, mut original: Value) {
-    let current = root.clone();
-    let mut any_moved = false;
-    nodes::visit(root, &mut |node| any_moved |= nodes::dangles(node, &current));
-    if !any_moved {
+fn keep_targets(root: &mut Value, original: impl FnOnce() -> Value) {
+    if nodes::dangling(root, None).is_empty() {
         return;
     }
+    let mut original = original();
     if let Some(fields) = original.as_object_mut() {
         fields
             .retain(|key, _| !matches!(key.as_str(), "$defs" | "definitions" | "$schema" | "$id"));
     }
+    let moved = nodes::dangling(root, Some(&mut original));
     if !root["$defs"].is_object() {
         root["$defs"] = json!({});
     }
     root["$defs"][ORIGINAL] = original;
     nodes::visit(root, &mut |node| {
-        if nodes::dangles(node, &current)
-            && let Some(Value::String(reference)) = node.get_mut("$ref")
+        if let Some(Value::String(reference)) = node.get_mut("$ref")
+            && moved.contains(reference)
             && let Some(pointer) = reference.strip_prefix('#')
         {
             *reference = format!("#/$defs/{ORIGINAL}{pointer}");

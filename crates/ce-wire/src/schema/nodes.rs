@@ -1,5 +1,6 @@
 //! Mending each schema inside a schema.
 
+use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
 pub(super) const TYPES: [&str; 7] =
@@ -59,23 +60,28 @@ fn percent_decoded(text: &str) -> Option<String> {
     String::from_utf8(bytes).ok()
 }
 
-/// Whether the node has a `$ref` that no provider could follow. An anchor is trusted.
-pub(super) fn dangles(node: &Map<String, Value>, root: &Value) -> bool {
-    node.get("$ref").is_some_and(|reference| {
-        let reference = reference.as_str().unwrap_or_default();
+/// Each `$ref` in `root`, or in `other`, that no provider could follow in `root`. An anchor is trusted.
+pub(super) fn dangling(root: &mut Value, other: Option<&mut Value>) -> HashSet<String> {
+    let mut references = HashSet::default();
+    for schema in other.into_iter().chain([&mut *root]) {
+        visit(schema, &mut |node| {
+            references.extend(node.get("$ref").and_then(Value::as_str).map(str::to_owned));
+        });
+    }
+    references.retain(|reference| {
         let is_anchor = reference.starts_with('#') && !reference.contains('/');
         !is_anchor && target(reference, root).is_none()
-    })
+    });
+    references
 }
 
-/// Mends what is not JSON Schema, and gives arrays `items`. References are looked up in `given`.
-pub(super) fn mend(schema: &mut Value, given: &Value) {
-    visit(schema, &mut |node| {
-        if dangles(node, given) {
-            node.shift_remove("$ref");
-        }
+/// The schema as an object, with what is not JSON Schema mended, and `items` on every array.
+pub(super) fn mended(mut schema: Value) -> Value {
+    let dangling = dangling(&mut schema, None);
+    visit(&mut schema, &mut |node| {
         node.retain(|keyword, value| match keyword.as_str() {
             "default" | "const" => true,
+            "$ref" => value.as_str().is_some_and(|reference| !dangling.contains(reference)),
             "type" => mend_type(value),
             "required" => value.is_array(),
             "properties" => value.is_object(),
@@ -92,6 +98,7 @@ pub(super) fn mend(schema: &mut Value, given: &Value) {
             node.insert("items".to_owned(), json!({}));
         }
     });
+    if schema.is_object() { schema } else { json!({}) }
 }
 
 /// Respells a type from another language. `false` means that none is left.
