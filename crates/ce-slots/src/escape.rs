@@ -14,9 +14,13 @@ pub(crate) enum Entities {
 }
 
 pub(crate) fn push_escaped(out: &mut String, text: &str, entities: Entities) {
+    // Most text is an id or a name, which this rules out without a branch for each byte.
+    let has_entity = |byte| matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\'');
+    if !text.bytes().fold(false, |found, byte| found | has_entity(byte)) {
+        return out.push_str(text);
+    }
     let mut copied = 0;
-    // Every character with an entity comes before the letters.
-    for (at, byte) in text.bytes().enumerate().filter(|&(_, byte)| byte <= b'>') {
+    for (at, byte) in text.bytes().enumerate().filter(|&(_, byte)| has_entity(byte)) {
         let entity = match byte {
             b'&' => "&amp;",
             b'<' => "&lt;",

@@ -134,8 +134,11 @@ impl<'de> DeserializeSeed<'de> for Append<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        // Many cards hold one message, and a `Vec` would make room for four.
-        self.0.reserve_exact(usize::from(self.0.is_empty()));
+        // Many cards hold one message, where a `Vec` would make room for four. A long list grows in
+        // few steps, since each copies it and room that is never written costs no memory.
+        if self.0.len() == self.0.capacity() {
+            self.0.reserve_exact(1.max(3 * self.0.len()));
+        }
         self.0.resize_with(self.0.len() + 1, Message::default);
         self.0.last_mut().map_or(Ok(()), |message| deserializer.deserialize_map(Fill(message)))
     }

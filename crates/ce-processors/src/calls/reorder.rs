@@ -69,6 +69,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
     let mut stored: Vec<Option<Message>> =
         take(&mut context.messages).into_iter().map(Some).collect();
     let out = &mut context.messages;
+    out.reserve(stored.len() + slots.len());
     for at in 0..stored.len() {
         let Some(mut message) = stored[at].take_if(|message| message.role != Role::Tool) else {
             continue;
