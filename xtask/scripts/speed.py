@@ -1,6 +1,7 @@
 """Measure the time and memory of `ce`. Times are processor time, the best of several runs."""
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
@@ -55,6 +56,25 @@ def targets(bench: Bench) -> None:
         row(name, f"{plain / count * 1e6:.1f}", *ratios)
 
 
+def bound_thinking(bench: Bench) -> None:
+    heading("Checking bound thinking", "Workload", "None µs", "Signed µs", "Ratio")
+    count = COUNTS["agent"]
+    lines = workload("agent", bench.seed, count=count, model="claude-opus-5-5").splitlines()
+    requests = [json.loads(line) for line in lines]
+    # Finding that a digest does not match takes as long as finding that it does.
+    replay = {"v": 1, "target": "anthropic", "prefix": "xxh3:0"}
+    signed = {"reasoning": {"content": "Hm.", "signature": "c2ln"}, "metadata": {"replay": replay}}
+    micros = []
+    for fields in ({}, signed):
+        for message in (message for request in requests for message in request["messages"]):
+            for step in message.get("children", []):
+                step |= fields
+        text = "\n".join(json.dumps(request, ensure_ascii=False) for request in requests)
+        bench.file.write_text(text, encoding="utf-8")
+        micros.append(bench.seconds("--to", "anthropic") / count * 1e6)
+    row("agent", *(f"{each:.1f}" for each in micros), f"{micros[1] / micros[0]:.2f}")
+
+
 def budget(bench: Bench) -> None:
     heading(
         "A budget on a history seen before", "Workload, window", "None µs", "Budget µs", "Ratio"
@@ -88,18 +108,22 @@ def startup(bench: Bench) -> None:
 
 
 def scaling(bench: Bench) -> None:
-    columns = ["×10 µs", "×100 µs", "Ratio", "×10 MB", "×100 MB", "Ratio"]
-    heading("Ten times the history", "Workload", *columns)
+    measures = ["One build, less start-up", "Each further line", "Peak memory"]
+    heading("Ten times the history", "Workload", *measures)
+    build = [bench.ce, "build", *bench.to, str(bench.file)]
+    start = min(processor_seconds([bench.ce, "--version"]) for _ in range(50))
     for name, count in COUNTS.items():
-        micros, peaks = [], []
-        for scale in (10, 100):
-            times = max(1, count * 2 // scale)
-            bench.load(name, scale, times=times)
-            micros.append(bench.seconds(*bench.to) / times * 1e6)
+        figures = {}
+        for scale in (1, 10, 100):
             bench.load(name, scale)
-            peaks.append(bench.peak_mb())
-        pairs = (micros, peaks)
-        row(name, *(f"{cell:.1f}" for one, ten in pairs for cell in (one, ten, ten / one)))
+            alone = min(processor_seconds(build) for _ in range(15)) - start
+            peak, first = bench.peak_mb(), bench.seconds(*bench.to, runs=15)
+            further = max(5, count * 2 // scale)
+            bench.load(name, scale, times=further + 1)
+            figures[scale] = (alone, (bench.seconds(*bench.to) - first) / further, peak)
+        for scale in (1, 10):
+            pairs = zip(figures[scale], figures[scale * 10], strict=True)
+            row(f"{name} ×{scale} to ×{scale * 10}", *(f"{ten / one:.1f}" for one, ten in pairs))
 
 
 def memory(bench: Bench) -> None:
@@ -123,7 +147,7 @@ def stream(bench: Bench) -> None:
 
 
 def main() -> None:
-    every = [reference, targets, budget, startup, scaling, memory, stream]
+    every = [reference, targets, bound_thinking, budget, startup, scaling, memory, stream]
     tables = {table.__name__: table for table in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ce")

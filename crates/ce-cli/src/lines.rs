@@ -11,7 +11,7 @@ use ce_messages::json::{MAX_BYTES, ReadError};
 
 const READ_BYTES: usize = 256 << 10;
 
-/// A line that is over the limit or not UTF-8 is skipped rather than kept.
+/// Of a line that is over the limit or not UTF-8, only the error is kept.
 type Line = Result<String, ReadError>;
 
 pub(crate) struct Lines<R> {

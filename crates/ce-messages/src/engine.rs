@@ -110,7 +110,7 @@ impl Engine {
     }
 
     /// Like [`drain_into`](Self::drain_into), to a writer. With [`Writer::with_sink`], the output
-    /// is never held whole. After an error nothing has been written.
+    /// is sent as it is made. After an error nothing has been written.
     pub fn drain_to(
         &self,
         request: &mut Request,

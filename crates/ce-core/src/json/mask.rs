@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::write::FIRST_MASK;
 
-/// What the parser sees for each byte that is not ASCII.
+/// What the parser sees for each higher byte, which leaves [`ESCAPE`] with one meaning.
 const WIDE: u8 = FIRST_MASK;
 /// What it sees for the backslash of an escape, and for an escaped quote or backslash.
 const ESCAPE: u8 = FIRST_MASK + 1;

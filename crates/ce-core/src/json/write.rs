@@ -42,7 +42,7 @@ pub struct Writer<'a> {
     out: &'a mut Vec<u8>,
     after_value: bool,
     sink: Option<&'a mut (dyn io::Write + Send)>,
-    /// The most that `out` holds before it goes to the sink.
+    /// The size past which `out` goes to the sink.
     block_bytes: usize,
     /// The sink's first error.
     sunk: io::Result<()>,
@@ -54,8 +54,8 @@ impl<'a> Writer<'a> {
         Self { out, after_value: false, sink: None, block_bytes: usize::MAX, sunk: Ok(()) }
     }
 
-    /// A writer that empties `out` into `sink` whenever it fills, so that a large value is never
-    /// held whole. The value's end stays in `out`, for the caller to send after [`finish`].
+    /// A writer that empties `out` into `sink` whenever it fills, so that it holds little more than
+    /// one string at a time. The value's end stays in `out`, for the caller to send after [`finish`].
     ///
     /// [`finish`]: Self::finish
     pub fn with_sink(out: &'a mut Vec<u8>, sink: &'a mut (dyn io::Write + Send)) -> Self {
@@ -134,11 +134,10 @@ impl<'a> Writer<'a> {
     pub fn joined<'t>(&mut self, texts: impl IntoIterator<Item = &'t Text>) -> &mut Self {
         self.enclose(b'"', b'"', |writer| {
             for text in texts {
-                let spelling = text.json_spelling().unwrap_or_else(|| {
-                    push_inside(writer.out, text);
-                    b""
-                });
-                writer.append(spelling);
+                match text.json_spelling() {
+                    Some(spelling) => writer.append(spelling),
+                    None => writer.append_escaped(text),
+                }
             }
         })
     }
@@ -170,6 +169,12 @@ impl<'a> Writer<'a> {
         } else {
             self.out.extend_from_slice(piece);
         }
+    }
+
+    #[inline]
+    fn append_escaped(&mut self, text: &str) {
+        push_inside(self.out, text);
+        self.append(b"");
     }
 
     /// Sends what is gathered, and `piece` too if that is long enough to be worth a write.
@@ -257,7 +262,7 @@ fn escape_into(out: &mut Vec<u8>, text: &str) {
 impl WriteJson for str {
     #[inline]
     fn write_json(&self, writer: &mut Writer<'_>) {
-        writer.enclose(b'"', b'"', |writer| push_inside(writer.out, self));
+        writer.enclose(b'"', b'"', |writer| writer.append_escaped(self));
     }
 }
 

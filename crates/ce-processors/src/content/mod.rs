@@ -174,7 +174,6 @@ impl Converter<'_> {
             reasoning => {
                 let flattened = reasoning.is_some_and(stored_parts::flatten_reasoning);
                 if decode_stored_parts(message) || flattened {
-                    forget_images_in_content(message);
                     self.leave_out_attachments(message);
                 }
             }
@@ -184,6 +183,7 @@ impl Converter<'_> {
     }
 
     fn leave_out_attachments(&mut self, message: &mut Message) {
+        forget_images_in_content(message);
         if message.attachments.take().is_some() {
             let detail = "left out attachments that this kind of message cannot carry";
             self.repairs.push(Repair::new("media_omitted", &message.id, detail));

@@ -100,7 +100,9 @@ fn an_assistants_content_goes_by_the_first_rule_that_applies() {
 
     for (listed, repairs) in [("i", &[][..]), ("j", &["media_omitted"])] {
         let stored = multimodal(&stored_parts).with("imageList", uploads(&[listed]));
-        convert(&[stored], SEES, NO_BLOCK).repairs(repairs);
+        for stored in [signed(stored.clone()), stored] {
+            convert(&[stored], SEES, NO_BLOCK).repairs(repairs);
+        }
     }
 
     let thinking = multimodal(&stored_parts)

@@ -64,7 +64,7 @@ impl<'p, 'a> Hasher<'p, 'a> {
         }
         for key in ["tools", "system"] {
             if let Some(given) = plan.params.get(key) {
-                hasher.add(key, false, |writer| _ = writer.value(given));
+                hasher.add(key, true, |writer| _ = writer.value(given));
             }
         }
         hasher

@@ -36,7 +36,8 @@ pub(crate) fn rewrite(schema: Option<&Json>, rename_properties: bool) -> Option<
     let renames = if rename_properties { rename(&mut root) } else { Renames::default() };
     let mut root = Value::Object(root);
     keep_targets(&mut root, || nodes::mended(given()));
-    let schema = Json::from(root);
+    // Merging can bring in properties from under keywords that the first mending did not enter.
+    let schema = Json::from(nodes::mended(root));
     (unchanged.as_deref() != Some(schema.as_str())).then_some(Rewritten { schema, renames })
 }
 

@@ -114,3 +114,13 @@ fn references_that_double_or_loop_do_not_grow() {
     assert_eq!(sent["properties"]["p20"], json!({}));
     assert!(sent.to_string().len() < schema.to_string().len());
 }
+
+#[test]
+fn properties_merged_from_under_an_unknown_keyword_are_mended_too() {
+    let pet = json!({"properties": {"a": {"$ref": 5}, "b": {"type": "list"}}});
+    let schema = json!({"components": {"Pet": pet}, "$ref": "#/components/Pet"});
+    assert_eq!(
+        sent(&schema).0["properties"],
+        json!({"a": {}, "b": {"type": "array", "items": {}}})
+    );
+}
