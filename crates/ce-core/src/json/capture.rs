@@ -76,7 +76,8 @@ pub(crate) struct Captured {
 }
 
 impl Captured {
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "returning it through memory stalls the processor")]
     fn new(spelling: &str, has_escapes: Option<bool>) -> Self {
         Self {
             span: share(spelling).unwrap_or_else(|| Span::whole(spelling.to_owned())),

@@ -64,7 +64,8 @@ impl Text {
         Self::short(text).unwrap_or_else(|| Self(Repr::Owned(text.into())))
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "returning it through memory stalls the processor")]
     pub(crate) fn short(text: &str) -> Option<Self> {
         let fits = text.len() <= size_of::<CompactString>() && is_plain_name(text.as_bytes());
         fits.then(|| Self(Repr::Short(CompactString::new(text))))
