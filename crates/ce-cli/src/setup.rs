@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
+use std::{panic, process};
 
 use anyhow::{Context, Result, anyhow};
 use ce_messages::base::Repair;
@@ -94,10 +95,24 @@ fn counter(name: &Path) -> Result<Arc<dyn Counter>> {
     Ok(match name.to_str().map(|name| (name, name.parse::<Encoding>())) {
         Some(("estimate", _)) => Arc::new(Estimator),
         Some((_, Ok(encoding))) => Arc::new(encoding),
-        _ => Arc::new(HuggingFace::from_file(name).map_err(|error| {
-            anyhow!("--tokenizer {} is not estimate, o200k_base, cl100k_base or a tokenizer.json: {error}", name.display())
-        })?),
+        _ => Arc::new(tokenizer_file(name)?),
     })
+}
+
+fn tokenizer_file(path: &Path) -> Result<HuggingFace> {
+    let unusable = format!(
+        "--tokenizer {} is not estimate, o200k_base, cl100k_base or a tokenizer.json",
+        path.display()
+    );
+    // The tokenizers crate panics on some damage, which a release build cannot catch.
+    let damaged = format!("{unusable}: its merges or its normalizer are damaged");
+    panic::set_hook(Box::new(move |_| {
+        output::say(&damaged);
+        process::exit(1);
+    }));
+    let loaded = HuggingFace::from_file(path);
+    drop(panic::take_hook());
+    loaded.map_err(|error| anyhow!("{unusable}: {error}"))
 }
 
 /// An engine's error as one sentence, without the layers that name a built-in step.

@@ -155,3 +155,13 @@ fn long_lines_and_bad_ones_come_out_whole_and_in_order() {
         assert_eq!(pair[1]["error"]["message"], "not valid UTF-8; save it as UTF-8");
     }
 }
+
+#[test]
+fn a_damaged_tokenizer_gets_one_line() {
+    let model = json!({"type": "BPE", "vocab": {"a": 0}, "merges": []});
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    write!(file, "{}", json!({"normalizer": {"type": "Precompiled"}, "model": model})).unwrap();
+    let (status, _, error) = run(&["tokens", "--tokenizer", file.path().to_str().unwrap()], HELLO);
+    assert_eq!((status, error.lines().count()), (1, 1), "{error}");
+    assert!(error.ends_with("are damaged\n"), "{error}");
+}
