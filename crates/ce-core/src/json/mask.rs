@@ -7,7 +7,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::write::FIRST_MASK;
+use super::escape::FIRST_MASK;
 
 /// What the parser sees for each higher byte, which leaves [`ESCAPE`] with one meaning.
 const WIDE: u8 = FIRST_MASK;

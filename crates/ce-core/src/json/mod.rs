@@ -4,6 +4,7 @@
 
 mod capture;
 mod document;
+mod escape;
 mod lenient;
 #[cfg(feature = "simd")]
 mod mask;
@@ -13,11 +14,11 @@ mod write;
 
 pub(crate) use capture::{capture, unexpected};
 pub(crate) use document::Span;
+pub(crate) use escape::is_plain_name;
 pub use lenient::{Key, or_default, scalar, whole};
 pub use raw::Json;
 pub(crate) use read::unescape;
 pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str, from_str_as_text};
-pub(crate) use write::is_plain_name;
 pub use write::{WriteJson, Writer, serialize_written, to_string};
 
 /// Gives a type that has its own `Deserialize` the JSON Schema of another, when the calling
