@@ -9,12 +9,7 @@ pub fn dotted_name(identifier: &str, api_name: &str) -> String {
     match (identifier, api_name) {
         ("", "") => "unknown".to_owned(),
         ("", name) | (name, "") => name.to_owned(),
-        _ => {
-            String::with_capacity(identifier.len() + 1 + api_name.len())
-                + identifier
-                + "."
-                + api_name
-        }
+        _ => [identifier, api_name].join("."),
     }
 }
 

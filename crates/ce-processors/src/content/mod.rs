@@ -198,7 +198,6 @@ impl Converter<'_> {
         }
         let images =
             message.attachments.as_mut().map(|all| take(&mut all.images)).unwrap_or_default();
-        message.attachments.take_if(|rest| rest.is_empty());
         self.leave_out_attachments(message);
         if !images.is_empty() {
             crate::calls::fall_back_on_error(message);

@@ -66,7 +66,7 @@ fn is_own_spelling(value: &Value, target: Target) -> bool {
 impl Params {
     pub(super) fn adapt_choice(&mut self, situation: &Situation<'_>, repairs: &mut Vec<Repair>) {
         let target = situation.rules.target;
-        if situation.tools.is_empty() && self.tools().is_empty() {
+        if !self.sends_tools(situation) {
             self.fields.extend(self.common.remove_entry(KEY));
             for key in [KEY, "toolConfig", "parallel_tool_calls"] {
                 self.drop_field(key, "there are no tools", repairs);

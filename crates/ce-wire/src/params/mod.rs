@@ -96,6 +96,11 @@ impl Params {
         self.get("tools").and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether the body has any tools: the prompt's, or those of `params`.
+    fn sends_tools(&self, situation: &Situation<'_>) -> bool {
+        !(situation.tools.is_empty() && self.tools().is_empty())
+    }
+
     /// Writes every field but `tools`.
     pub(crate) fn write(&self, writer: &mut Writer<'_>) {
         for (key, value) in self.fields.iter().filter(|(key, _)| *key != "tools") {
@@ -176,10 +181,9 @@ impl Params {
     fn check_cached_content(&self, situation: &Situation<'_>) -> Result<(), RenderError> {
         let has = |key| self.fields.contains_key(key);
         let has_system = situation.has_system || has("systemInstruction");
-        let has_tools = !(situation.tools.is_empty() && self.tools().is_empty());
         if situation.rules.target == Target::Gemini
             && has("cachedContent")
-            && (has_system || has_tools)
+            && (has_system || self.sends_tools(situation))
         {
             let cause =
                 "Gemini takes no system text (the date line included) and no tools beside it";
