@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::{panic, process};
 
 use anyhow::{Context, Result, anyhow};
-use ce_messages::base::Repair;
+use ce_messages::base::{Repair, RepairKind};
 use ce_messages::processors::OverBudget;
 use ce_messages::skills::{Skill, load_dir};
 use ce_messages::sources::Sources;
@@ -48,7 +48,11 @@ impl<'a> Setup<'a> {
             for error in loaded.errors {
                 let detail = format!("skipped the skill {}: {}", error.path.display(), error.cause);
                 output::say(&detail);
-                setup.broken_skills.push(Repair::new("skill_skipped", &Text::EMPTY, detail));
+                setup.broken_skills.push(Repair::new(
+                    RepairKind::SkillSkipped,
+                    &Text::EMPTY,
+                    detail,
+                ));
             }
         }
         if args.inline_local_images {

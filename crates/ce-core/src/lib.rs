@@ -34,6 +34,7 @@ mod message;
 mod passage;
 mod pipeline;
 mod prompt;
+mod repair;
 mod text;
 mod tool;
 
@@ -48,9 +49,10 @@ pub use message::{
 pub use passage::{Holders, Kind, Passage, STORED, Segment};
 pub use pipeline::{
     BoxError, Context, DetailedError, Fact, FnProcessor, Layout, Metadata, Pipeline, PipelineError,
-    Processor, ProcessorError, Repair, Run, Stats, Summary, UnknownProcessor, Validation,
+    Processor, ProcessorError, Run, Stats, Summary, UnknownProcessor, Validation,
 };
 pub use prompt::{Answer, Prompt, Speaker, Step, Turn};
+pub use repair::{Repair, RepairKind};
 pub use text::Text;
 pub use tool::Tool;
 

@@ -1,6 +1,6 @@
 //! The last step: only messages that a model can take are left.
 
-use ce_core::{Context, Message, Repair, Role};
+use ce_core::{Context, Message, Repair, RepairKind, Role};
 
 use crate::history::is_leftover;
 
@@ -23,7 +23,7 @@ pub fn clean_up(context: &mut Context<'_>) {
         let keep = has_content(message);
         if !keep {
             repairs.push(Repair::new(
-                "empty_message",
+                RepairKind::EmptyMessage,
                 &message.id,
                 "removed a message with nothing to send",
             ));
@@ -32,7 +32,7 @@ pub fn clean_up(context: &mut Context<'_>) {
         } else {
             message.role = Role::User;
             repairs.push(Repair::new(
-                "unknown_role",
+                RepairKind::UnknownRole,
                 &message.id,
                 "sent a message of another role as the user's",
             ));

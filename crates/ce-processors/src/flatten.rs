@@ -3,7 +3,8 @@
 use std::mem::take;
 
 use ce_core::{
-    Attachments, Card, Content, Context, Message, Repair, Role, Text, ToolCall, ToolResult, Trace,
+    Attachments, Card, Content, Context, Message, Repair, RepairKind, Role, Text, ToolCall,
+    ToolResult, Trace,
 };
 use foldhash::HashMap;
 
@@ -156,7 +157,7 @@ impl Flat<'_> {
             self.counts.cards += 1;
         } else {
             self.repairs.push(Repair::new(
-                "empty_card",
+                RepairKind::EmptyCard,
                 &message.id,
                 "removed a card with nothing in it",
             ));
@@ -189,7 +190,7 @@ impl Flat<'_> {
         let columns = card.columns.take().unwrap_or_else(singles);
         if columns.len() > 1 {
             self.repairs.push(Repair::new(
-                "other_answers",
+                RepairKind::OtherAnswers,
                 id,
                 "sent only the chosen answer of a comparison",
             ));

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use ce_core::{Content, Context, Kind, Message, Part, Repair, Role, Segment, Text};
+use ce_core::{Content, Context, Kind, Message, Part, Repair, RepairKind, Role, Segment, Text};
 use ce_slots::Block;
 use foldhash::HashMap;
 
@@ -60,7 +60,11 @@ pub fn filter_orchestration(
         if remove {
             *count += 1;
             let detail = "hid the supervisor's orchestration from a member";
-            context.metadata.repairs.push(Repair::new("orchestration", &message.id, detail));
+            context.metadata.repairs.push(Repair::new(
+                RepairKind::Orchestration,
+                &message.id,
+                detail,
+            ));
         }
         !remove
     });
@@ -98,7 +102,11 @@ pub fn transform_group_roles<'a>(
 
         if message.reasoning.take().is_some() {
             let detail = "left out another agent's reasoning";
-            context.metadata.repairs.push(Repair::new("reasoning_dropped", &message.id, detail));
+            context.metadata.repairs.push(Repair::new(
+                RepairKind::ReasoningDropped,
+                &message.id,
+                detail,
+            ));
         }
         let mut block = Block::after(heading.clone().into());
         if message.role == Role::Tool {
@@ -111,7 +119,11 @@ pub fn transform_group_roles<'a>(
         }
         if loses_media {
             let detail = "left out media from another agent's message";
-            context.metadata.repairs.push(Repair::new("media_omitted", &message.id, detail));
+            context.metadata.repairs.push(Repair::new(
+                RepairKind::MediaOmitted,
+                &message.id,
+                detail,
+            ));
         }
         message.role = Role::User;
         message.content = block.into_passage(step).into();

@@ -1,6 +1,8 @@
 //! Turning the product's own roles into ones that a model knows.
 
-use ce_core::{Content, Context, Message, Passage, Place, Role, STORED, Segment, Text, Trace};
+use ce_core::{
+    Content, Context, Message, Passage, Place, RepairKind, Role, STORED, Segment, Text, Trace,
+};
 use ce_slots::Block;
 
 use crate::calls::guard_content;
@@ -160,7 +162,11 @@ fn convert(
         true
     });
     for id in &dropped {
-        context.repair("empty_message", id, format!("removed a {} with no text", from.as_str()));
+        context.repair(
+            RepairKind::EmptyMessage,
+            id,
+            format!("removed a {} with no text", from.as_str()),
+        );
     }
     (converted, dropped.len())
 }

@@ -1,6 +1,6 @@
 //! Wrapping what the user wrote in the agent's template.
 
-use ce_core::{Context, Kind, Passage, Segment, Text};
+use ce_core::{Context, Kind, Passage, RepairKind, Segment, Text};
 use ce_slots::wrapper;
 
 use crate::variables::{Growth, TooMuchText, placeholders};
@@ -44,7 +44,7 @@ pub fn apply_input_template(context: &mut Context<'_>, template: &Text) -> Resul
     }
     for id in &replaced {
         context.repair(
-            "text_replaced",
+            RepairKind::TextReplaced,
             id,
             "the input template has no {{text}}, so it replaced the user's words",
         );

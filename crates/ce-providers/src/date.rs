@@ -1,6 +1,6 @@
 //! The current date.
 
-use ce_core::{Context, Text};
+use ce_core::{Context, RepairKind, Text};
 use ce_slots::{Block, Slot, place};
 use chrono::{DateTime, NaiveDate, Offset, TimeZone, Utc};
 use chrono_tz::{TZ_VARIANTS, Tz};
@@ -25,7 +25,7 @@ pub fn inject(context: &mut Context<'_>, timezone: &str) {
         (local_date(now, zone), timezone)
     } else {
         let detail = format!("{timezone:?} is not a known time zone; UTC was used");
-        context.repair("unknown_timezone", &Text::EMPTY, detail);
+        context.repair(RepairKind::UnknownTimezone, &Text::EMPTY, detail);
         in_utc
     };
     let mut block = Block::new();

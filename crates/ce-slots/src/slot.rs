@@ -1,6 +1,8 @@
 //! Where blocks go, in both layouts.
 
-use ce_core::{Content, Context, Layout, Message, Passage, Place, Repair, Role, Segment};
+use ce_core::{
+    Content, Context, Layout, Message, Passage, Place, Repair, RepairKind, Role, Segment,
+};
 
 use crate::{Block, wrapper};
 
@@ -61,7 +63,11 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
             system.content = text.into();
             if system.trace.index.is_some() {
                 let detail = "replaced the stored system message";
-                context.metadata.repairs.push(Repair::new("text_replaced", &system.id, detail));
+                context.metadata.repairs.push(Repair::new(
+                    RepairKind::TextReplaced,
+                    &system.id,
+                    detail,
+                ));
             }
         }
         _ if to_tail => wrapper::add(&mut tail(messages, step).content, text),

@@ -145,7 +145,7 @@ impl Sections<'_> {
             writeln!(
                 out,
                 "<tr><td>{}<td>{}<td>{}",
-                Shown(repair.kind),
+                Shown(repair.kind.as_str()),
                 Shown(&repair.message_id),
                 Shown(&repair.detail)
             )?;

@@ -41,7 +41,7 @@ pub(super) fn report(explanation: &Explanation) -> Report {
             .non_empty()
             .map(|id| format!(" {}", harmless(id)))
             .unwrap_or_default();
-        let kind = styled(AnsiColor::Yellow.on_default(), repair.kind);
+        let kind = styled(AnsiColor::Yellow.on_default(), repair.kind.as_str());
         report.line(format_args!("  {kind}{id}: {}", harmless(&repair.detail)));
     }
 

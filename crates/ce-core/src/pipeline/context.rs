@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
-use super::{Metadata, Repair};
-use crate::{Message, STORED, TargetCosts, Text, Tool};
+use super::Metadata;
+use crate::{Message, Repair, RepairKind, STORED, TargetCosts, Text, Tool};
 
 /// Where blocks of context go.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -78,7 +78,12 @@ impl<'a> Context<'a> {
     }
 
     /// Reports something that was removed, renamed or made up. `message_id` may be empty.
-    pub fn repair(&mut self, kind: &'static str, message_id: &Text, detail: impl Into<Text>) {
+    pub fn repair(
+        &mut self,
+        kind: impl Into<RepairKind>,
+        message_id: &Text,
+        detail: impl Into<Text>,
+    ) {
         self.metadata.repairs.push(Repair::new(kind, message_id, detail));
     }
 

@@ -2,44 +2,12 @@
 
 use serde_json::Value;
 
-use crate::Text;
+use crate::Repair;
 use crate::json::{WriteJson, Writer};
 
 /// About as many as the default pipeline records.
 const USUAL_FACTS: usize = 40;
 const SEEN_BUCKETS: usize = 64;
-const MAX_ID_BYTES: usize = 256;
-
-/// Something that a step removed, renamed or made up.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Repair {
-    /// What happened, such as `orphan_result`.
-    pub kind: &'static str,
-    /// The message that it happened to. May be empty.
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    pub message_id: Text,
-    /// The same in words.
-    pub detail: Text,
-}
-
-impl Repair {
-    /// A repair. `message_id` may be empty.
-    pub fn new(kind: &'static str, message_id: &Text, detail: impl Into<Text>) -> Self {
-        // One message can have any number of repairs, so its id must not make them large.
-        let id = &message_id[..message_id.floor_char_boundary(MAX_ID_BYTES)];
-        Self { kind, message_id: message_id.slice(id), detail: detail.into() }
-    }
-}
-
-impl WriteJson for Repair {
-    fn write_json(&self, writer: &mut Writer<'_>) {
-        writer.object(|writer| {
-            writer.field("kind", self.kind).optional("messageId", self.message_id.non_empty());
-            writer.field("detail", &self.detail);
-        });
-    }
-}
 
 /// A recorded value. Counts are the common case and need no JSON tree.
 #[derive(Debug, Clone, PartialEq)]

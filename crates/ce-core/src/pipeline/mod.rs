@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 pub use context::{Context, Layout};
 pub use error::{BoxError, DetailedError, PipelineError, ProcessorError, UnknownProcessor};
-pub use metadata::{Fact, Metadata, Repair};
+pub use metadata::{Fact, Metadata};
 pub use processor::{FnProcessor, Processor};
 pub use run::{Run, Stats};
 

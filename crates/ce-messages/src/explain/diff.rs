@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ce_core::{CountTokens, Layout, STORED, Text};
+use ce_core::{CountTokens, Layout, RepairKind, STORED, Text};
 use ce_slots::wrapper;
 use foldhash::HashSet;
 use serde::Serialize;
@@ -148,10 +148,10 @@ fn advise(cause: Option<&Segment>, later: &Explanation) -> &'static str {
         (budget::STEP, _) => {
             "The budget made a cut, which now stays put. A larger window cuts less often."
         }
-        (STORED, Layout::Classic) if was_cut("history_truncated") => {
+        (STORED, Layout::Classic) if was_cut(RepairKind::HistoryTruncated) => {
             r#"The history limit slides on every turn. Set "layout": "cache" to move it in steps."#
         }
-        (STORED, Layout::Cache) if was_cut("history_truncated") => {
+        (STORED, Layout::Cache) if was_cut(RepairKind::HistoryTruncated) => {
             "The history window may have moved a step. A larger historyCount moves less often."
         }
         (STORED, _) => {

@@ -29,7 +29,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ce_core::{BoxError, Repair, Text};
+use ce_core::{BoxError, Repair, RepairKind, Text};
 use ce_providers::topics::TopicStore;
 use ce_tools::ManifestLoader;
 use tokio::task::JoinSet;
@@ -167,7 +167,7 @@ impl Sources {
 }
 
 fn failure(label: &str, error: &BoxError) -> Repair {
-    Repair::new("source_failed", &Text::EMPTY, format!("{label}: {error}"))
+    Repair::new(RepairKind::SourceFailed, &Text::EMPTY, format!("{label}: {error}"))
 }
 
 impl Default for Sources {

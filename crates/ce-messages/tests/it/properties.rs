@@ -115,14 +115,14 @@ fn a_budgeted_prompt_fits_and_is_valid_or_fails_with_the_reason() {
                     (budget.context_window, budget.max_tool_result_tokens) =
                         (reason.tokens + 100, Some(limit / 4));
                     engine.render(&larger, target).unwrap();
-                    outcomes.borrow_mut().insert("failed");
+                    outcomes.borrow_mut().insert("failed".into());
                 }
                 Err(other) => panic!("{other}"),
             }
         }
     });
     for kind in ["result_clipped", "result_masked", "message_dropped", "failed"] {
-        assert!(outcomes.borrow().contains(kind), "no case had {kind}");
+        assert!(outcomes.borrow().contains(&kind.into()), "no case had {kind}");
     }
 }
 

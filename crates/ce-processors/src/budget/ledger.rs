@@ -2,7 +2,9 @@
 
 use std::mem::{replace, take};
 
-use ce_core::{Content, Context, CountTokens, Message, Passage, Place, Segment, TargetCosts};
+use ce_core::{
+    Content, Context, CountTokens, Message, Passage, Place, RepairKind, Segment, TargetCosts,
+};
 
 use super::OverBudget;
 use super::clip::{Body, is_result};
@@ -166,17 +168,21 @@ impl<'a, 'c> Ledger<'a, 'c> {
         for (at, entry) in self.entries.iter().enumerate() {
             let (count, kind, detail) = match entry.state {
                 State::Whole => continue,
-                State::Clipped => {
-                    (&mut clipped, "result_clipped", "kept only the head and tail of a long result")
-                }
+                State::Clipped => (
+                    &mut clipped,
+                    RepairKind::ResultClipped,
+                    "kept only the head and tail of a long result",
+                ),
                 State::Masked => (
                     &mut masked,
-                    "result_masked",
+                    RepairKind::ResultMasked,
                     "replaced an old result by a stub, to fit the window",
                 ),
-                State::Dropped => {
-                    (&mut dropped, "message_dropped", "dropped an old message to fit the window")
-                }
+                State::Dropped => (
+                    &mut dropped,
+                    RepairKind::MessageDropped,
+                    "dropped an old message to fit the window",
+                ),
             };
             *count += 1;
             let id = self.context.messages[at].id.clone();

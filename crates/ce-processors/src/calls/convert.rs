@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use ce_core::{Context, Repair, Role, Text};
+use ce_core::{Context, Repair, RepairKind, Role, Text};
 
 /// `identifier.apiName`, or whichever there is, or `unknown`.
 pub fn dotted_name(identifier: &str, api_name: &str) -> String {
@@ -30,7 +30,7 @@ pub fn convert_calls(context: &mut Context<'_>, name: impl Fn(&str, &str, &str) 
                     call.arguments = mended;
                     let detail = format!("the arguments of call {} were not JSON text", call.id);
                     context.metadata.repairs.push(Repair::new(
-                        "arguments_mended",
+                        RepairKind::ArgumentsMended,
                         &message.id,
                         detail,
                     ));
@@ -68,7 +68,11 @@ pub fn strip_calls(context: &mut Context<'_>) {
             results += 1;
         } else if !take(&mut message.calls).is_empty() {
             let detail = "removed calls, as the model has no function calling";
-            context.metadata.repairs.push(Repair::new("calls_removed", &message.id, detail));
+            context.metadata.repairs.push(Repair::new(
+                RepairKind::CallsRemoved,
+                &message.id,
+                detail,
+            ));
             assistants += 1;
         }
     }

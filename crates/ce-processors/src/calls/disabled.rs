@@ -1,6 +1,6 @@
 //! Removing the past calls of tools that are now off.
 
-use ce_core::{Context, Repair, Role, Text, ToolCall};
+use ce_core::{Context, Repair, RepairKind, Role, Text, ToolCall};
 use foldhash::HashSet;
 
 use super::{Function, Pairing};
@@ -33,7 +33,11 @@ pub fn drop_disabled_calls(context: &mut Context<'_>, disabled: &[Text]) {
         let before = calls;
         for call in message.calls.extract_if(.., |call| is_disabled(call)) {
             let detail = format!("removed a call to {}, which is disabled", call.function_name());
-            context.metadata.repairs.push(Repair::new("disabled_call", &message.id, detail));
+            context.metadata.repairs.push(Repair::new(
+                RepairKind::DisabledCall,
+                &message.id,
+                detail,
+            ));
             calls += 1;
         }
         assistants += usize::from(calls > before);

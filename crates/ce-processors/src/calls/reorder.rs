@@ -2,7 +2,9 @@
 
 use std::mem::take;
 
-use ce_core::{Content, Context, Message, Place, Repair, Role, Segment, Text, ToolCall, ToolError};
+use ce_core::{
+    Content, Context, Message, Place, Repair, RepairKind, Role, Segment, Text, ToolCall, ToolError,
+};
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::Pairing;
@@ -24,7 +26,11 @@ pub fn pair_results(context: &mut Context<'_>) {
             result.error.get_or_insert_with(ToolError::default);
             let detail =
                 format!("reported call {} as failed, as it has no result", result.tool_call_id);
-            context.metadata.repairs.push(Repair::new("missing_result", &result.id, detail));
+            context.metadata.repairs.push(Repair::new(
+                RepairKind::MissingResult,
+                &result.id,
+                detail,
+            ));
         } else if result.content.is_empty() {
             result.content = Text::EMPTY.into();
         }
@@ -82,18 +88,18 @@ fn rebuild(context: &mut Context<'_>) -> usize {
         out.push(message);
         for (mut call, slot) in calls.into_iter().zip(slots.by_ref()) {
             if slot.is_repeat {
-                report("repeated_call", format!("removed a repeat of call {}", call.id));
+                report(RepairKind::RepeatedCall, format!("removed a repeat of call {}", call.id));
                 continue;
             }
             if let Some(fresh) = ids.claim(&call.id) {
-                report("call_renamed", format!("gave call {:?} the id {fresh}", call.id));
+                report(RepairKind::CallRenamed, format!("gave call {:?} the id {fresh}", call.id));
                 call.id = fresh;
             }
             let result = slot.result.and_then(|result| stored[result].take());
             if let Some(found) = slot.result {
                 if places[found] != places[previous] + 1 {
                     report(
-                        "result_moved",
+                        RepairKind::ResultMoved,
                         format!("moved the result of call {} to its place", call.id),
                     );
                 }
@@ -113,7 +119,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
     repairs.extend(stored.into_iter().flatten().map(|result| {
         let detail =
             format!("removed a result for {:?}, which answers no open call", result.tool_call_id);
-        Repair::new("orphan_result", &result.id, detail)
+        Repair::new(RepairKind::OrphanResult, &result.id, detail)
     }));
     repairs.len() - before
 }

@@ -5,7 +5,9 @@ mod stored_parts;
 
 use std::mem::take;
 
-use ce_core::{Content, Context, Media, Message, Part, Passage, Repair, Role, Segment, Text};
+use ce_core::{
+    Content, Context, Media, Message, Part, Passage, Repair, RepairKind, Role, Segment, Text,
+};
 use ce_slots::wrapper;
 use foldhash::HashSet;
 use serde::Deserialize;
@@ -146,7 +148,7 @@ impl Converter<'_> {
                 media.push(part);
             } else {
                 let detail = "left out video or audio that the model does not take";
-                self.repairs.push(Repair::new("media_omitted", &message.id, detail));
+                self.repairs.push(Repair::new(RepairKind::MediaOmitted, &message.id, detail));
             }
         }
         media.extend(others);
@@ -186,7 +188,7 @@ impl Converter<'_> {
         forget_images_in_content(message);
         if message.attachments.take().is_some() {
             let detail = "left out attachments that this kind of message cannot carry";
-            self.repairs.push(Repair::new("media_omitted", &message.id, detail));
+            self.repairs.push(Repair::new(RepairKind::MediaOmitted, &message.id, detail));
         }
     }
 
@@ -250,7 +252,7 @@ impl Converter<'_> {
                 self.step,
             ));
             let detail = "replaced images by a note, as the model has no vision";
-            self.repairs.push(Repair::new("media_omitted", id, detail));
+            self.repairs.push(Repair::new(RepairKind::MediaOmitted, id, detail));
         }
     }
 }

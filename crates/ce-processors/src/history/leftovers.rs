@@ -1,6 +1,6 @@
 //! The empty rows and cards that failed replies leave.
 
-use ce_core::{Content, Message, Passage, Repair, Role};
+use ce_core::{Content, Message, Passage, Repair, RepairKind, Role};
 
 use crate::flatten::chosen_column;
 
@@ -21,7 +21,7 @@ pub(super) fn remove(messages: &mut Vec<Message>, repairs: &mut Vec<Repair>) {
         let keep = prune(message, repairs);
         if !keep {
             repairs.push(Repair::new(
-                "empty_reply",
+                RepairKind::EmptyReply,
                 &message.id,
                 "removed a reply with nothing to send",
             ));

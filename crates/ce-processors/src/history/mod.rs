@@ -3,7 +3,7 @@
 mod groups;
 mod leftovers;
 
-use ce_core::{Context, Layout, Message, Role, Text};
+use ce_core::{Context, Layout, Message, RepairKind, Role, Text};
 
 pub(crate) use leftovers::is_leftover;
 
@@ -20,7 +20,7 @@ pub fn truncate_history(context: &mut Context<'_>, count: Option<usize>) {
     let removed = before - context.messages.len();
     if removed > 0 {
         let detail = format!("left out the {removed} oldest messages for the history limit");
-        context.repair("history_truncated", &Text::EMPTY, detail);
+        context.repair(RepairKind::HistoryTruncated, &Text::EMPTY, detail);
     }
     context.metadata.set("historyTruncated", removed);
     context.metadata.set("finalMessageCount", context.messages.len());

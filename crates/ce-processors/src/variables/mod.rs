@@ -4,7 +4,7 @@ mod code;
 mod expand;
 mod values;
 
-use ce_core::{Context, Kind, Message, Place, Repair, Role, Segment, Text};
+use ce_core::{Context, Kind, Message, Place, Repair, RepairKind, Role, Segment, Text};
 use ce_slots::{guard, wrapper};
 use serde_json::{Value, json};
 
@@ -57,7 +57,7 @@ pub fn fill_variables(
             let failed = std::mem::take(&mut expander.failures);
             context.metadata.repairs.extend(failed.iter().map(|(name, error)| {
                 Repair::new(
-                    "variable_failed",
+                    RepairKind::VariableFailed,
                     &message.id,
                     format!("left {{{{{name}}}}} as it is: {error}"),
                 )

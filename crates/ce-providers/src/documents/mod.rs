@@ -8,7 +8,7 @@ mod rules;
 mod translate;
 
 use ce_core::json::{or_default, scalar};
-use ce_core::{Context, Date, Layout, Text};
+use ce_core::{Context, Date, Layout, RepairKind, Text};
 use ce_slots::{Block, Slot};
 use serde::Deserialize;
 
@@ -111,7 +111,7 @@ pub fn inject(context: &mut Context<'_>, documents: &[Document], position: Posit
         due.iter().copied().filter(|document| document.load_rules.matches(&occasion)).collect();
     if let skipped @ 1.. = occasion.patterns_skipped() {
         let detail = format!("the query is too long to try the last {skipped} document patterns");
-        context.repair("patterns_skipped", &Text::EMPTY, detail);
+        context.repair(RepairKind::PatternsSkipped, &Text::EMPTY, detail);
     }
     chosen.sort_by(|a, b| a.load_rules.priority().total_cmp(&b.load_rules.priority()));
     let (mut full, listed): (Vec<_>, Vec<_>) =

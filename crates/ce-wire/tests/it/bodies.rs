@@ -201,7 +201,7 @@ fn a_signature_goes_only_to_its_issuer() {
         let text = body.to_string();
         assert!(text.contains("kept"));
         assert_eq!(text.contains("c2ln"), returns, "{target} {asked} {author} {replay}");
-        assert_eq!(repairs.contains(&"reasoning_dropped"), !returns);
+        assert_eq!(repairs.contains(&"reasoning_dropped".into()), !returns);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::needless_pass_by_value, reason = "helpers of tests")]
 
-use ce_core::{Message, Place, Prompt, json};
+use ce_core::{Message, Place, Prompt, RepairKind, json};
 use ce_tools::{Manifest, generate_name};
 use ce_wire::{Asked, Reply, ReplyError, Settings, Target};
 use serde::de::DeserializeOwned;
@@ -50,11 +50,11 @@ pub(crate) fn render(
     target: Target,
     prompt: &Prompt,
     settings: &Settings,
-) -> (Value, Vec<&'static str>) {
+) -> (Value, Vec<RepairKind>) {
     let mut out = Vec::new();
     let repairs = target.render(prompt, settings, &mut out).unwrap();
     assert!(!out.contains(&b'\n'));
-    (serde_json::from_slice(&out).unwrap(), repairs.iter().map(|repair| repair.kind).collect())
+    (serde_json::from_slice(&out).unwrap(), repairs.into_iter().map(|repair| repair.kind).collect())
 }
 
 /// The body for messages with no tools.
