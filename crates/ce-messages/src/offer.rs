@@ -1,7 +1,7 @@
 //! Which tools a request offers.
 
 use ce_core::json::or_default;
-use ce_core::{Context, Layout, Text};
+use ce_core::{Context, Layout, RepairKind, Text};
 use ce_tools::Manifest;
 use foldhash::fast::RandomState;
 use foldhash::{HashSet, HashSetExt};
@@ -52,7 +52,7 @@ pub(crate) fn offer_tools(context: &mut Context<'_>, request: &Request) {
     for Manifest { identifier, .. } in &request.tools_config.manifests {
         if !identifiers.insert(identifier) {
             let detail = format!("kept the last manifest with the identifier {identifier}");
-            context.repair("repeated_tool", &Text::EMPTY, detail);
+            context.repair(RepairKind::RepeatedTool, &Text::EMPTY, detail);
         }
     }
     let manifests = request.tools_config.enabled();
@@ -62,17 +62,17 @@ pub(crate) fn offer_tools(context: &mut Context<'_>, request: &Request) {
     context.tools.reserve(count);
     let own = request.tools.iter().cloned().map(ce_tools::normalize);
     for tool in manifests.into_iter().flat_map(Manifest::tools).chain(own) {
-        if names.insert(tool.name.clone()) {
+        if tool.name.is_empty() || names.insert(tool.name.clone()) {
             context.tools.push(tool);
         } else {
             context.repair(
-                "repeated_tool",
+                RepairKind::RepeatedTool,
                 &Text::EMPTY,
                 format!("kept the first tool named {}", tool.name),
             );
         }
     }
     if context.layout == Layout::Cache {
-        context.tools.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        context.tools.sort_by(|a, b| a.name.cmp(&b.name));
     }
 }

@@ -104,12 +104,12 @@ impl Manifest {
 impl Api {
     pub(crate) fn tool(&self, name: Text) -> Tool {
         let (description, parameters) = (self.description.clone(), self.parameters.clone());
-        normalize(Tool { name, description, parameters })
+        normalize(Tool { name, description, parameters, rest: Vec::new() })
     }
 }
 
 impl From<Tool> for Api {
-    fn from(Tool { name, description, parameters }: Tool) -> Self {
+    fn from(Tool { name, description, parameters, .. }: Tool) -> Self {
         Self { name, description, parameters, ..Self::default() }
     }
 }
