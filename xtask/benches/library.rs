@@ -9,6 +9,7 @@ use ce_messages::base::{CountTokens, Passage};
 use ce_messages::json::Writer;
 use ce_messages::tokens::{Counter, Encoding, Estimator, Memo};
 use ce_messages::tools::{Api, Manifest, NameResolver};
+use ce_messages::wire::Asked;
 use ce_messages::{Budget, Engine, Message, Request, Target, Text};
 use criterion::{Criterion, Throughput};
 use serde_json::json;
@@ -89,10 +90,26 @@ fn from_values(criterion: &mut Criterion, name: &str, request: &Request) {
         bencher.iter(|| engine.explain(request, None).unwrap());
     });
 
-    // This includes building the prompt again, which reading a reply does.
-    let reply = reply_to(&engine, request);
+    // The same body with and without its ticket.
+    let (built, settings) = (engine.build(request).unwrap(), request.settings());
+    let (target, manifests) = (Target::OpenAiChat, &request.tools_config.manifests);
+    let (asked, mut out) =
+        (Asked { prompt: &built.prompt, settings: &settings, manifests }, Vec::new());
+    group.bench_function("write", |bencher| {
+        bencher.iter(|| {
+            out.clear();
+            target.write(asked.prompt, asked.settings, &mut Writer::new(&mut out)).unwrap()
+        });
+    });
+    group.bench_function("write-with-ticket", |bencher| {
+        bencher.iter(|| {
+            out.clear();
+            target.write_with_ticket(&asked, &mut Writer::new(&mut out)).unwrap()
+        });
+    });
+    let (ticket, reply) = (target.ticket(&asked).unwrap(), reply_to(&engine, request));
     group.bench_function("read-reply", |bencher| {
-        bencher.iter(|| engine.read_reply(request, Target::OpenAiChat, reply.as_bytes()).unwrap());
+        bencher.iter(|| ticket.read_reply(reply.as_bytes()).unwrap());
     });
 }
 

@@ -10,7 +10,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-TARGETS = ["openai-chat", "openai-responses", "anthropic", "gemini", "deepseek", "mistral"]
+TARGETS = [
+    "openai-chat",
+    "openai-responses",
+    "anthropic",
+    "gemini",
+    "deepseek",
+    "mistral",
+    "bedrock",
+]
 MAX_SECONDS = 20
 MAX_BYTES = 8 << 30
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from compare_speed import processor_seconds
 from measure import TARGETS, heading, row, run, workload
+from streams import STREAMS, stream_of_a_call
 
 # Requests in one run: enough that start-up does not show.
 COUNTS = {"chat": 2000, "agent": 150, "group": 200, "images": 30}
@@ -146,8 +147,26 @@ def stream(bench: Bench) -> None:
         row(f"{count:,}", *(f"{peak:.1f}" for peak in peaks))
 
 
+def replies(bench: Bench) -> None:
+    sizes = (5_000, 50_000)
+    columns = [f"{size:,}, ms" for size in sizes]
+    heading("Events of one call's arguments, less start-up", "Target", *columns, "Ratio")
+    with tempfile.NamedTemporaryFile("w") as ticket:
+        for target in STREAMS:
+            Path(ticket.name).write_text(
+                json.dumps({"v": 1, "target": target, "tools": [{"name": "write"}]})
+            )
+            command = [bench.ce, "reply", "--events", "--ticket", ticket.name, str(bench.file)]
+            seconds = []
+            for size in (0, *sizes):
+                bench.file.write_text(stream_of_a_call(target, size))
+                seconds.append(min(processor_seconds(command) for _ in range(9)))
+            short, long = (each - seconds[0] for each in seconds[1:])
+            row(target, f"{short * 1e3:.1f}", f"{long * 1e3:.1f}", f"{long / short:.1f}")
+
+
 def main() -> None:
-    every = [reference, targets, bound_thinking, budget, startup, scaling, memory, stream]
+    every = [reference, targets, bound_thinking, budget, startup, scaling, memory, stream, replies]
     tables = {table.__name__: table for table in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ce")

@@ -18,6 +18,7 @@ pages! {
     extending: "docs/extending.md",
     injectors: "docs/injectors.md",
     performance: "docs/performance.md",
+    replies: "docs/replies.md",
     request: "docs/request.md",
     targets: "docs/targets.md",
     tokens: "docs/tokens.md",

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use ce_messages::{Layout, Target};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = r#"Examples:
   echo '[{"role":"user","content":"Hi"}]' | ce build
   ce build chat.json --to anthropic --model claude-sonnet-4-5
   ce build chat.json --layout cache --context-window 32000
-  ce reply --from anthropic --request chat.json reply.json
+  ce build chat.json --to anthropic --report > report.json
+  ce reply --ticket report.json --events stream.sse
   ce explain chat.json --diff previous.json
   ce tokens chat.json --tokenizer o200k_base
 
@@ -71,7 +72,7 @@ pub(crate) struct BuildArgs {
     /// Print this API's request body
     #[arg(long, value_name = "TARGET", value_parser = target())]
     pub(crate) to: Option<Target>,
-    /// Print {body, metadata, stats} in place of the body alone
+    /// Print {body, ticket, metadata, stats} in place of the body alone
     #[arg(long, requires = "to")]
     pub(crate) report: bool,
     /// Read one request a line, and answer each before waiting for the next
@@ -82,16 +83,26 @@ pub(crate) struct BuildArgs {
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("asked").required(true).args(["ticket", "request", "jsonl"])))]
 pub(crate) struct ReplyArgs {
-    /// The API's reply, or - for standard input
+    /// The API's reply or stream, or - for standard input
     #[arg(default_value = "-")]
     pub(crate) file: PathBuf,
-    /// The API that replied
+    /// The API that replied; a ticket knows it already
     #[arg(long, value_name = "TARGET", value_parser = target())]
-    pub(crate) from: Target,
-    /// The request that ce build was given; repeat its request options too
-    #[arg(long, value_name = "FILE")]
-    pub(crate) request: PathBuf,
+    pub(crate) from: Option<Target>,
+    /// The ticket that ce build --report printed, or that whole report
+    #[arg(long, value_name = "FILE", conflicts_with = "RequestArgs")]
+    pub(crate) ticket: Option<PathBuf>,
+    /// In place of a ticket, the request that ce build was given; repeat its request options too
+    #[arg(long, value_name = "FILE", requires = "from")]
+    pub(crate) request: Option<PathBuf>,
+    /// Print a line for each piece of text, reasoning and calls as it arrives, and last the reply
+    #[arg(long, conflicts_with = "jsonl")]
+    pub(crate) events: bool,
+    /// Read one {ticket, reply} a line, and answer each before waiting for the next
+    #[arg(long, conflicts_with = "RequestArgs")]
+    pub(crate) jsonl: bool,
     #[command(flatten)]
     pub(crate) request_args: RequestArgs,
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use ce_messages::json::{self, MAX_BYTES, ReadError};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -18,13 +19,18 @@ pub(crate) fn name(path: &Path) -> String {
 }
 
 /// The input, and its size if that is known.
-pub(crate) fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
+fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
     if is_stdin(path) {
         return Ok((Box::new(io::stdin().lock()), 0));
     }
     let file = File::open(path).with_context(|| name(path))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     Ok((Box::new(file), size))
+}
+
+/// The input as it arrives, in UTF-8 if a byte-order mark names another encoding.
+pub(crate) fn decoded(path: &Path) -> Result<impl Read + use<>> {
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(open(path)?.0))
 }
 
 /// The whole input as text. No more than the limit is ever read.

@@ -6,18 +6,17 @@ mod explain;
 mod input;
 mod lines;
 mod output;
+mod reply;
 mod setup;
 mod table;
 mod tokens;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
 use ce_messages::Request;
 use clap::Parser;
 
-use args::{Cli, Command, ReplyArgs};
-use setup::Setup;
+use args::{Cli, Command};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -25,7 +24,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Build(args) => build::run(&args),
-        Command::Reply(args) => reply(&args).map(|()| ExitCode::SUCCESS),
+        Command::Reply(args) => reply::run(&args),
         Command::Tokens(args) => tokens::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Explain(args) => explain::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Schema => {
@@ -39,16 +38,4 @@ fn main() -> ExitCode {
         output::say(&format!("{error:#}"));
         ExitCode::FAILURE
     })
-}
-
-fn reply(args: &ReplyArgs) -> Result<()> {
-    if input::is_stdin(&args.request) && input::is_stdin(&args.file) {
-        args::usage_error("the request and the reply cannot both come from standard input");
-    }
-    let setup = Setup::new(&args.request_args)?;
-    let request = setup.read(&args.request)?;
-    let body = input::read(&args.file)?;
-    let reply =
-        setup.engine.read_reply(&request, args.from, body.as_bytes()).map_err(setup::plain)?;
-    output::print_json(&reply)
 }

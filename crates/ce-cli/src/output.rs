@@ -48,6 +48,14 @@ impl JsonLines {
         Ok(outcome)
     }
 
+    /// Adds the line that `write` writes.
+    pub(crate) fn print(&mut self, write: impl FnOnce(&mut Writer<'_>)) -> Result<()> {
+        self.push(|writer| {
+            write(writer);
+            Ok(())
+        })?
+    }
+
     pub(crate) fn flush(&mut self) -> Result<()> {
         write_to(&mut self.stream, &self.pending)?;
         self.pending.clear();

@@ -7,7 +7,6 @@ use std::{panic, process};
 
 use anyhow::{Context, Result, anyhow};
 use ce_messages::base::{Repair, RepairKind};
-use ce_messages::processors::OverBudget;
 use ce_messages::skills::{Skill, load_dir};
 use ce_messages::sources::Sources;
 use ce_messages::tokens::{Counter, Encoding, Estimator, HuggingFace};
@@ -122,9 +121,6 @@ fn tokenizer_file(path: &Path) -> Result<HuggingFace> {
 /// An engine's error as one sentence, without the layers that name a built-in step.
 pub(crate) fn plain(error: Error) -> anyhow::Error {
     match error {
-        Error::Pipeline(error) if error.cause.cause.is::<OverBudget>() => {
-            anyhow!("budget: {}", error.cause.cause)
-        }
         Error::Pipeline(error) => anyhow!("{}", error.cause.cause),
         other => anyhow!("{other}"),
     }

@@ -165,3 +165,47 @@ fn a_damaged_tokenizer_gets_one_line() {
     assert_eq!((status, error.lines().count()), (1, 1), "{error}");
     assert!(error.ends_with("are damaged\n"), "{error}");
 }
+
+#[test]
+fn an_event_is_printed_before_the_next_arrives() {
+    let mut report = tempfile::NamedTempFile::new().unwrap();
+    write!(report, "{}", json(&["build", "--to", "openai-chat", "--report"], HELLO)).unwrap();
+    let mut child = start(&["reply", "--events", "--ticket", report.path().to_str().unwrap()]);
+    let mut stdin = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut next = || serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap();
+    for text in ["Hi", " there"] {
+        writeln!(stdin, "data: {}\n", json!({"choices": [{"delta": {"content": text}}]})).unwrap();
+        assert_eq!(next(), json!({"type": "text", "text": text}));
+    }
+    drop(stdin);
+    let last = next();
+    assert_eq!(
+        [&last["type"], &last["text"], &last["finishReason"]],
+        ["reply", "Hi there", "interrupted"]
+    );
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn each_line_of_replies_gets_an_answer_or_the_kind_of_its_error() {
+    let ticket = &json(&["build", "--to", "anthropic", "--report"], HELLO)["ticket"];
+    let replies = [
+        json!({"content": [{"type": "text", "text": "Hi"}]}),
+        json!({"error": {"message": "prompt is too long: 9 tokens > 8 maximum"}}),
+        json!(r#"data: {"type":"error","error":{"type":"overloaded_error"}}"#),
+    ];
+    let lines =
+        replies.map(|reply| json!({"ticket": ticket, "reply": reply}).to_string()).join("\n");
+    let (status, out, _) = run(&["reply", "--jsonl"], &lines);
+    let answers: Vec<Value> = out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((status, &answers[0]["text"]), (1, &json!("Hi")));
+    let error = &answers[1]["error"];
+    assert_eq!(json!([error["kind"], error["tokens"], error["limit"]]), json!(["overflow", 9, 8]));
+    assert_eq!(answers[2]["error"]["kind"], "retryable");
+    assert!(
+        run(&["reply", "--jsonl", "--from", "gemini"], &lines)
+            .1
+            .contains("the ticket is for anthropic")
+    );
+}

@@ -30,7 +30,8 @@ impl Tool {
 
     /// Whether this is a provider's own tool, which only that provider's API can be sent.
     pub fn is_provided(&self) -> bool {
-        self.name.is_empty() || self.parameters.is_none() && self.get("type").is_some()
+        !self.rest.is_empty()
+            && (self.name.is_empty() || self.parameters.is_none() && self.get("type").is_some())
     }
 
     /// A provider's tool has a type, or is one key with its options, as Gemini's are.

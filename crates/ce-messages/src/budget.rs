@@ -18,7 +18,9 @@ pub(crate) fn step(counters: Arc<Counters>) -> impl Processor<Request> {
             return Ok(());
         };
         let reserve = request.settings().reserve_output.unwrap_or_default();
-        Ok(ce_processors::fit_budget(context, budget, reserve, &counters.choose(request)?, costs)?)
+        let counter = counters.choose(request)?;
+        let fitted = ce_processors::fit_budget(context, budget, reserve, &counter, costs);
+        Ok(fitted.map_err(Error::OverBudget)?)
     })
 }
 

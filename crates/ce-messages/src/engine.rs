@@ -5,27 +5,10 @@ use std::sync::Arc;
 use ce_core::json::Writer;
 use ce_core::{Context, Pipeline, PipelineError, Run};
 use ce_tokens::Counter;
-use ce_wire::{Asked, RenderError, Reply, ReplyError, Target};
+use ce_wire::{Reply, Target, Ticket};
 
 use crate::budget::{self, Counters};
-use crate::{Built, Rendered, Request, pipeline};
-
-/// Why a request could not be built, or a reply read.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A step failed, such as the budget.
-    #[error(transparent)]
-    Pipeline(#[from] PipelineError),
-    /// The target cannot take the prompt, however it is rewritten.
-    #[error(transparent)]
-    Render(#[from] RenderError),
-    /// The reply is an error, or not one of the target's.
-    #[error(transparent)]
-    Reply(#[from] ReplyError),
-    /// There is no counter for the request's model or `budget.tokenizer`.
-    #[error("{0}")]
-    Tokenizer(String),
-}
+use crate::{Built, Error, Rendered, Request, pipeline};
 
 /// The default pipeline, open to change. Make one and share it: it remembers token counts.
 #[derive(Clone)]
@@ -77,11 +60,11 @@ impl Engine {
         ))
     }
 
-    /// Builds the request body for `target`.
+    /// Builds the request body for `target`, and the ticket that reads its reply.
     pub fn render(&self, request: &Request, target: Target) -> Result<Rendered, Error> {
-        let mut body = Vec::new();
-        let Built { metadata, stats, .. } = self.render_into(request, target, &mut body)?;
-        Ok(Rendered { body, metadata, stats })
+        let (mut built, mut body) = (self.build_for(request, target)?, Vec::new());
+        let ticket = built.render(request, target, &mut Writer::new(&mut body))?;
+        Ok(Rendered { body, ticket, metadata: built.metadata, stats: built.stats })
     }
 
     /// Like [`render`](Self::render), appending the body to a buffer that the caller reuses. On
@@ -92,25 +75,17 @@ impl Engine {
         target: Target,
         out: &mut Vec<u8>,
     ) -> Result<Built, Error> {
-        self.build_for(request, target)?.render(request, target, &mut Writer::new(out))
+        let mut built = self.build_for(request, target)?;
+        built.ticket = Some(built.render(request, target, &mut Writer::new(out))?);
+        Ok(built)
     }
 
-    /// The fastest way to JSON, for a request that is used once: appends `target`'s body to `out`,
-    /// or with no target the JSON form of the [`Built`].
+    /// The fastest way to JSON, for a request that is used once: writes `target`'s body, or with no
+    /// target the JSON form of the [`Built`]. With [`Writer::with_sink`], the output is sent as it
+    /// is made. After an error nothing has been written.
     ///
     /// It takes the messages out of `request` rather than copy them, so a step of your own finds
     /// them only in `context.messages`.
-    pub fn drain_into(
-        &self,
-        request: &mut Request,
-        target: Option<Target>,
-        out: &mut Vec<u8>,
-    ) -> Result<Built, Error> {
-        self.drain_to(request, target, &mut Writer::new(out))
-    }
-
-    /// Like [`drain_into`](Self::drain_into), to a writer. With [`Writer::with_sink`], the output
-    /// is sent as it is made. After an error nothing has been written.
     pub fn drain_to(
         &self,
         request: &mut Request,
@@ -119,27 +94,30 @@ impl Engine {
     ) -> Result<Built, Error> {
         let context = Context::from_messages(std::mem::take(&mut request.messages));
         let run = run(&self.pipeline, context, request, target)?;
-        let built = Built::new(run, request);
-        if let Some(target) = target {
-            return built.render(request, target, writer);
+        let mut built = Built::new(run, request);
+        match target {
+            Some(target) => built.ticket = Some(built.render(request, target, writer)?),
+            None => _ = writer.value(&built),
         }
-        writer.value(&built);
         Ok(built)
     }
 
-    /// Reads `target`'s reply to the body that was rendered from `request`.
+    /// The ticket of a body whose own was not kept.
     ///
-    /// It builds the prompt again to learn what was offered, so set `now` if the date could have
-    /// changed in between.
+    /// It builds the prompt again, so `request` must be as it was, with `now` set if the date could
+    /// have changed in between.
+    pub fn ticket(&self, request: &Request, target: Target) -> Result<Ticket, Error> {
+        self.build_for(request, target)?.with_asked(request, |asked| target.ticket(asked))
+    }
+
+    /// Reads `target`'s reply, whole or streamed, with a [`ticket`](Self::ticket) made from `request`.
     pub fn read_reply(
         &self,
         request: &Request,
         target: Target,
         body: &[u8],
     ) -> Result<Reply, Error> {
-        let built = self.build_for(request, target)?;
-        let (settings, manifests) = (&request.settings(), &request.tools_config.manifests);
-        Ok(target.read_reply(body, &Asked { prompt: &built.prompt, settings, manifests })?)
+        Ok(self.ticket(request, target)?.read_reply(body)?)
     }
 }
 

@@ -1,8 +1,9 @@
 //! A context engine: a stored conversation and an agent's configuration in, the messages and tools
 //! for a model out. This is the one crate that an application needs.
 //!
-//! An [`Engine`] turns a [`Request`] into a [`Built`] prompt or a [`Target`]'s request body, and
-//! reads that target's reply back into messages to store. It keeps no state between calls, and
+//! An [`Engine`] turns a [`Request`] into a [`Built`] prompt or a [`Target`]'s request body. The
+//! body's [`Ticket`] reads the reply, whole or streamed, into messages to store.
+//! An engine keeps no state between calls, and
 //! threads can share one.
 //!
 //! ```
@@ -26,6 +27,7 @@
 mod accounting;
 mod budget;
 mod engine;
+mod error;
 pub mod explain;
 mod offer;
 mod output;
@@ -43,8 +45,9 @@ pub use ce_core::{
 };
 pub use ce_processors::{Budget, Variables};
 pub use ce_slots::{Block, Injector, Slot};
-pub use ce_wire::{Reply, Target};
-pub use engine::{Engine, Error};
+pub use ce_wire::{Event, Reader, Reply, Target, Ticket};
+pub use engine::Engine;
+pub use error::Error;
 pub use offer::ToolsConfig;
 pub use output::{Built, Rendered};
 pub use request::{ReactionFeedback, Request};

@@ -2,13 +2,14 @@
 
 use ce_core::json::{WriteJson, Writer};
 use ce_core::{Metadata, Prompt, Run, Stats};
-use ce_wire::Target;
+use ce_wire::{Asked, RenderError, Target, Ticket};
 
 use crate::{Error, Request};
 
 /// A built prompt. Its JSON form, from [`json::to_string`](crate::json::to_string) or serde, is
 /// `{messages, tools?, metadata, stats}`.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Built {
     /// The messages and tools.
     pub prompt: Prompt,
@@ -16,6 +17,8 @@ pub struct Built {
     pub metadata: Metadata,
     /// Why a caller's step ended the run early, if one did.
     pub abort_reason: Option<String>,
+    /// What reads the reply, if a target's body was written.
+    pub ticket: Option<Ticket>,
     /// How long each step took.
     pub stats: Stats,
 }
@@ -29,27 +32,45 @@ impl Built {
         if prompt.forbid_calls {
             metadata.set("toolChoice", serde_json::Value::from("none"));
         }
-        Self { prompt, metadata, abort_reason, stats }
+        Self { prompt, metadata, abort_reason, ticket: None, stats }
     }
 
     /// Writes the target's body, and takes in what the target repaired.
     pub(crate) fn render(
-        mut self,
+        &mut self,
         request: &Request,
         target: Target,
         writer: &mut Writer<'_>,
-    ) -> Result<Self, Error> {
-        let repairs = target.write(&self.prompt, &request.settings(), writer)?;
+    ) -> Result<Ticket, Error> {
+        let write = |asked: &Asked<'_>| target.write_with_ticket(asked, writer);
+        let (repairs, ticket) = self.with_asked(request, write)?;
         self.metadata.repairs.extend(repairs);
-        Ok(self)
+        Ok(ticket)
+    }
+
+    /// The only way from a build to a target. A step that aborts skips those that make it safe to send.
+    pub(crate) fn with_asked<T>(
+        &self,
+        request: &Request,
+        then: impl FnOnce(&Asked<'_>) -> Result<T, RenderError>,
+    ) -> Result<T, Error> {
+        if let Some(reason) = &self.abort_reason {
+            return Err(Error::Aborted(reason.clone()));
+        }
+        let (settings, manifests) = (&request.settings(), &request.tools_config.manifests);
+        Ok(then(&Asked { prompt: &self.prompt, settings, manifests })?)
     }
 }
 
-/// A target's request body, with what it took to build. Its JSON form is `{body, metadata, stats}`.
+/// A target's request body, with what it took to build. Its JSON form is
+/// `{body, ticket, metadata, stats}`.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Rendered {
     /// JSON, ready to send.
     pub body: Vec<u8>,
+    /// What reads the reply.
+    pub ticket: Ticket,
     /// What each step recorded, and the repairs, the target's included.
     pub metadata: Metadata,
     /// How long each step took.
@@ -74,7 +95,10 @@ impl WriteJson for Built {
 impl WriteJson for Rendered {
     fn write_json(&self, writer: &mut Writer<'_>) {
         writer.object(|writer| {
-            writer.key("body").raw(&String::from_utf8_lossy(&self.body));
+            writer
+                .key("body")
+                .raw(&String::from_utf8_lossy(&self.body))
+                .field("ticket", &self.ticket);
             writer.field("metadata", &self.metadata).field("stats", &self.stats);
         });
     }

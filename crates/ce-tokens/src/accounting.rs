@@ -103,6 +103,8 @@ fn message_rows(messages: &[Message], counter: &dyn Counter) -> Vec<MessageToken
 fn tool_row(tool: &Tool, counter: &dyn Counter) -> ToolTokens {
     // serde respells the tool, so that neither indentation nor `\u` escapes change its count. It
     // fails only on a schema at the very limit of nesting, or a number out of range.
-    let compact = serde_json::to_string(tool).unwrap_or_else(|_| json::to_string(tool));
+    let sent = json::to_string(tool);
+    let compact =
+        serde_json::from_str::<serde_json::Value>(&sent).map_or(sent, |it| it.to_string());
     ToolTokens { name: tool.name.or(&"unknown".into()).clone(), total: counter.count(&compact) }
 }

@@ -1,20 +1,18 @@
 //! Upper bounds on the tokens that a target adds to a prompt's text.
+//!
+//! A message is planned as it would be for a body, and the plan is counted. Only what its neighbours
+//! could add, such as a bridging turn, is an allowance.
 
 use ce_core::json::Writer;
-use ce_core::{CountTokens, Json, Message, Part, Role, TargetCosts, Text, Tool, ToolCall};
+use ce_core::{CountTokens, Json, Message, Role, TargetCosts, Text, Tool};
 use serde_json::Value;
 
-use crate::media::{OTHER_MEDIA, Placed};
-use crate::names::{
-    is_call_id, is_participant_name, is_property_name, is_tool_name, made_id, made_name,
-};
+use crate::names::{is_property_name, made_name};
 use crate::params::Params;
-use crate::plan::words;
-use crate::recall::{Recalled, Stored, thought_in};
-use crate::replay::Item;
-use crate::rules::Rules;
-use crate::tools::Offered;
-use crate::{Settings, Target, arguments, body};
+use crate::plan::{Block, Call, Entry, Plan, Words, words};
+use crate::profile::{AfterResults, Rules};
+use crate::tools::{self, Offered};
+use crate::{Settings, Target, arguments};
 
 /// What primes the reply.
 const REQUEST: usize = 3;
@@ -37,17 +35,19 @@ impl Target {
 /// A target's costs. With none they are `openai-chat`'s, except that no media becomes a note, since
 /// the prompt is then printed with all of it.
 pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCosts + use<> {
-    let params = Params::read(settings).ok();
-    let model = params.as_ref().map_or(&settings.model, |params| &params.model).clone();
-    let given = ["tools", "system", "instructions", "systemInstruction"]
-        .into_iter()
-        .filter_map(|key| Some(params.as_ref()?.get(key)?.to_string().into()));
-    let rules = Rules::new(target.unwrap_or(Target::OpenAiChat), model);
-    Costs { rules, keeps_media: target.is_none(), from_params: given.collect() }
+    let params = Params::read(settings).unwrap_or_else(|_| Params::for_model(&settings.model));
+    let mut rules = Rules::new(target.unwrap_or(Target::PLAIN), &params);
+    if target.is_none() {
+        rules.profile.media.takes = |_| true;
+        rules.profile.media.from_assistant = true;
+    }
+    let system = ["system", "instructions", "systemInstruction"];
+    let system = system.into_iter().filter_map(|key| Some(params.get(key)?.to_string().into()));
+    let tools = params.tools.iter().flatten().map(|tool| tool.compact().into());
+    Costs { from_params: system.chain(tools).collect(), rules }
 }
 
 struct Costs {
-    keeps_media: bool,
     rules: Rules,
     /// What `params` adds to the prompt.
     from_params: Vec<Text>,
@@ -55,199 +55,139 @@ struct Costs {
 
 impl TargetCosts for Costs {
     fn request(&self, counter: &dyn CountTokens) -> usize {
-        let ends = if self.rules.target.needs_user_at_both_ends() { 2 } else { 0 };
-        let from_params: usize = self.from_params.iter().map(|text| counter.count_text(text)).sum();
-        REQUEST + ends * bridge(words::USER_BRIDGE, counter) + from_params
+        let profile = &self.rules.profile;
+        let ends = if profile.turns.user_at_both_ends { 2 } else { 0 };
+        let given = self.from_params.iter().map(|text| PART + counter.count_text(text));
+        let stand_in = profile.calls.need_a_tool.then(|| self.tool(&tools::STAND_IN, counter));
+        REQUEST + ends * bridge(&words::USER_BRIDGE, counter) + given.chain(stand_in).sum::<usize>()
     }
 
     fn tool(&self, tool: &Tool, counter: &dyn CountTokens) -> usize {
         let target = self.rules.target;
-        let inputs = [
+        let own = [
             tool.name.as_str(),
             tool.description.as_deref().unwrap_or_default(),
             tool.parameters.as_ref().map_or("", Json::as_str),
         ];
+        let rest = tool.rest.iter().flat_map(|(key, value)| [key.as_str(), value.as_str()]);
+        let all: Vec<&str> =
+            if tool.rest.is_empty() { Vec::new() } else { own.into_iter().chain(rest).collect() };
         let declaration = || {
             let mut out = Vec::new();
-            body::write_tool(target, &Offered::new(tool, target), &mut Writer::new(&mut out));
+            let writer = &mut Writer::new(&mut out);
+            if tool.is_provided() {
+                writer.value(tool);
+            } else {
+                (target.api().write_tool)(&Offered::new(tool, &self.rules.profile.calls), writer);
+            }
             // The model sees the characters, however they were escaped.
             let value = serde_json::from_slice::<Value>(&out);
             value.map_or_else(|_| String::from_utf8_lossy(&out).into(), |value| value.to_string())
         };
-        PART + counter.count_derived(target.name(), &inputs, &declaration)
+        let inputs = if all.is_empty() { &own[..] } else { &all };
+        PART + counter.count_derived(target.name(), inputs, &declaration)
     }
 
     fn message(&self, message: &Message, counter: &dyn CountTokens) -> usize {
-        let (parts, moves_media) = self.parts(message, counter);
-        let own = match message.role {
-            Role::Tool => self.result(message, moves_media, counter),
-            Role::Assistant => self.step(message, counter) + self.participant(message, counter),
-            _ => self.participant(message, counter),
-        };
-        // If every message turns out to be empty, a bridge stands for them.
-        let is_silent = |part: &Part| part.passage().is_some() || thought_in(part).is_some();
-        let may_be_empty = has_no_words(message) && message.content.parts().iter().all(is_silent);
-        let least = if may_be_empty { bridge(words::USER_BRIDGE, counter) } else { 0 };
-        least.max(MESSAGE + parts + own)
+        let plan = Plan::of_message(&self.rules, message);
+        if plan.entries.is_empty() {
+            // If every message turns out to be empty, a bridge stands for them.
+            return bridge(&words::USER_BRIDGE, counter);
+        }
+        let meter = Meter { rules: &self.rules, counter };
+        plan.entries.iter().map(|entry| meter.entry(entry, plan.blocks(entry))).sum()
     }
 }
 
-impl Costs {
-    /// The cost of media and notes, and whether some media goes in a turn after the results.
-    fn parts(&self, message: &Message, counter: &dyn CountTokens) -> (usize, bool) {
-        let is_split =
-            self.rules.target == Target::OpenAiResponses && message.role == Role::Assistant;
-        let parts = message.content.parts();
-        let mut tokens = parts.len().saturating_sub(1) * if is_split { MESSAGE } else { PART };
-        let mut moves_media = false;
-        for part in parts.iter().filter(|part| thought_in(part).is_none()) {
-            let placed = Placed::of(part, message.role, message.error.is_some(), &self.rules);
-            moves_media |= matches!(placed, Some(Placed::AfterResults(_)));
-            tokens += match placed {
-                Some(Placed::Here(media) | Placed::AfterResults(media)) => {
-                    media.tokens(&self.rules)
-                }
-                Some(Placed::Note(_)) if self.keeps_media => self.kept_media(part),
-                Some(Placed::Note(note)) => counter.count_text(&note),
-                None => 0,
-            };
-        }
-        (tokens, moves_media)
-    }
+struct Meter<'a> {
+    rules: &'a Rules,
+    counter: &'a dyn CountTokens,
+}
 
-    /// Media where the target takes none: an image costs what it would in a user turn.
-    fn kept_media(&self, part: &Part) -> usize {
-        let priced = |part: &Part| match Placed::of(part, Role::User, false, &self.rules)? {
-            Placed::Here(media) => Some(media.tokens(&self.rules)),
-            Placed::AfterResults(_) | Placed::Note(_) => None,
-        };
-        let of_unknown_size =
-            || matches!(part, Part::Image { .. }).then(|| priced(&Part::image("https://")));
-        priced(part).or_else(|| of_unknown_size()?).unwrap_or(OTHER_MEDIA)
-    }
-
-    fn participant(&self, message: &Message, counter: &dyn CountTokens) -> usize {
-        match message.name.non_empty().filter(|_| self.rules.target.takes_participant_names()) {
-            Some(name) if is_participant_name(name) => PART + counter.count_text(name),
-            Some(name) => PART + counter.count_text(&made_name(name, 0)),
-            None => 0,
-        }
-    }
-
-    fn result(&self, message: &Message, moves_media: bool, counter: &dyn CountTokens) -> usize {
-        let target = self.rules.target;
-        let count = |text: &'static str| counter.count_text(&text.into());
-        let id = self.id(&message.tool_call_id, counter);
-        let mut tokens = RESULT + id;
-        if message.error.is_some() {
-            tokens += count(words::FAILED) + PART;
-        }
-        if moves_media {
-            tokens += MESSAGE + count(words::ATTACHED_BY) + id + 2 * PART + count(words::SEE_BELOW);
-        } else if has_no_words(message) {
-            tokens += count(words::NO_OUTPUT);
-        }
-        if target == Target::Mistral {
-            tokens += bridge(words::ASSISTANT_BRIDGE, counter);
-        }
-        tokens
-    }
-
-    fn step(&self, message: &Message, counter: &dyn CountTokens) -> usize {
-        let target = self.rules.target;
-        let count = |text: &Text| text.non_empty().map_or(0, |text| counter.count_text(text));
-        let stored = Stored {
-            parts: message.content.parts(),
-            reasoning: message.reasoning.as_deref(),
-            model: &message.model,
-            replay: message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref()),
-        };
-        let recalled = Recalled::new(stored, &self.rules);
-        let mut tokens: usize = message.calls.iter().map(|call| self.call(call, counter)).sum();
-        for item in &recalled.items {
-            // What a signature stands for is unknown, but its base64 has more tokens than that.
-            tokens += match item {
-                Item::Thought(thought) => {
-                    let texts = [&thought.text, &thought.signature, &thought.id].into_iter();
-                    MESSAGE + texts.chain(&thought.summary).map(count).sum::<usize>()
-                }
-                Item::Text(span) => MESSAGE + count(&span.signature) + count(&span.phase),
-                Item::Call => 0,
-            };
-        }
-        if recalled.keeps_signatures {
-            let on_parts = stored.parts.iter().filter_map(|part| match part {
-                Part::Text { signature, .. } | Part::Image { signature, .. } => Some(signature),
-                _ => None,
-            });
-            let on_calls = message.calls.iter().map(|call| &call.thought_signature);
-            tokens += on_parts
-                .chain(on_calls)
-                .chain([&recalled.loose_signature])
-                .map(count)
-                .sum::<usize>();
-        }
-        let is_unsigned =
-            |call: &ToolCall| !recalled.keeps_signatures || call.thought_signature.is_empty();
-        match target {
-            Target::Gemini if message.calls.first().is_some_and(is_unsigned) => {
-                tokens + count(&words::UNSIGNED.into())
+impl Meter<'_> {
+    fn entry(&self, entry: &Entry<'_>, blocks: &[Block<'_>]) -> usize {
+        let profile = &self.rules.profile;
+        let is_split = profile.turns.blocks_are_messages && entry.role == Role::Assistant;
+        let parts = blocks.iter().filter(|block| block.call().is_none()).count();
+        let mut tokens = MESSAGE + parts.saturating_sub(1) * if is_split { MESSAGE } else { PART };
+        tokens += entry.name.as_ref().map_or(0, |name| PART + self.text(name));
+        tokens += self.json(entry.with.as_ref());
+        if let Some(answers) = &entry.answers {
+            tokens += RESULT + self.text(&answers.id);
+            if profile.turns.after_results != AfterResults::Nothing {
+                tokens += bridge(&words::ASSISTANT_BRIDGE, self.counter);
             }
-            Target::Anthropic if !recalled.items.is_empty() => {
-                tokens + bridge(words::USER_BRIDGE, counter)
+        }
+        if profile.reasoning.opens_turn && blocks.iter().any(|block| block.thought().is_some()) {
+            tokens += bridge(&words::USER_BRIDGE, self.counter);
+        }
+        tokens + blocks.iter().map(|block| self.block(block)).sum::<usize>()
+    }
+
+    /// What a signature or encrypted data stands for is unknown, but its base64 has more tokens.
+    fn block(&self, block: &Block<'_>) -> usize {
+        match block {
+            Block::Text(words, span) => {
+                let labels = span.as_ref().map_or(0, |span| {
+                    let citations = span.citations.iter().map(|it| self.json(Some(it)));
+                    self.text(&span.signature) + self.text(&span.phase) + citations.sum::<usize>()
+                });
+                labels
+                    + match words {
+                        Words::Stored(_) => 0,
+                        Words::Cut(_) => MESSAGE,
+                        Words::Made(text) => self.text(text),
+                    }
             }
-            _ => tokens,
+            Block::Media(media) => {
+                let signature = media.signature.as_ref().map_or(0, |it| self.text(it));
+                media.tokens(self.rules) + signature + self.json(media.with.as_ref())
+            }
+            Block::Thought(thought) => {
+                let texts = thought.texts().chain([&thought.signature, &thought.id]);
+                let texts = texts.map(|text| self.text(text)).sum::<usize>();
+                MESSAGE + texts + self.json(thought.with.as_ref())
+            }
+            Block::Call(call) => self.call(call),
+            Block::Opaque(opaque, _) => {
+                let stand_in_answer = opaque.asks.non_empty().map_or(0, |id| CALL + self.text(id));
+                MESSAGE + self.json(Some(&opaque.block)) + stand_in_answer
+            }
         }
     }
 
-    fn call(&self, call: &ToolCall, counter: &dyn CountTokens) -> usize {
-        let target = self.rules.target;
-        let name = call.function_name();
-        let name = if is_tool_name(name) {
-            counter.count_text(name)
+    fn call(&self, call: &Call<'_>) -> usize {
+        let rules = &self.rules.profile.calls;
+        let names = self.text(&call.name) * if rules.result_repeats_name { 2 } else { 1 };
+        let arguments = if rules.restricts_argument_names {
+            let longest = || with_new_names(&call.arguments);
+            self.counter.count_derived("renamed arguments", &[&call.arguments], &longest)
         } else {
-            counter.count_text(&made_name(name, 0))
+            self.text(&call.arguments)
         };
-        // Gemini's result repeats the name.
-        let names = if target == Target::Gemini { 2 * name } else { name };
-        let arguments = if target.has_structured_calls() {
-            let label =
-                if target.restricts_property_names() { "renamed arguments" } else { "arguments" };
-            counter.count_derived(label, &[&call.arguments], &|| {
-                longest_object(&call.arguments, target)
-            })
-        } else {
-            counter.count_text(arguments::as_text(&call.arguments))
-        };
-        CALL + self.id(&call.id, counter) + names + arguments
+        let signature = call.signature.as_ref().map_or(0, |signature| self.text(signature));
+        // A result repeats some of its call's other members.
+        CALL + self.text(&call.id) + names + arguments + signature + 2 * self.json(call.with())
     }
 
-    fn id(&self, id: &Text, counter: &dyn CountTokens) -> usize {
-        if is_call_id(id, self.rules.target) {
-            counter.count_text(id)
-        } else {
-            counter.count_text(&made_id(id.as_bytes(), 0))
-        }
+    fn text(&self, text: &Text) -> usize {
+        text.non_empty().map_or(0, |text| self.counter.count_text(text))
+    }
+
+    fn json(&self, json: Option<&Json>) -> usize {
+        json.map_or(0, |json| {
+            self.counter.count_derived("json", &[json.as_str()], &|| json.compact().into())
+        })
     }
 }
 
-fn has_no_words(message: &Message) -> bool {
-    message.content.passages().all(ce_core::Passage::is_blank)
+fn bridge(text: &Text, counter: &dyn CountTokens) -> usize {
+    MESSAGE + counter.count_text(text)
 }
 
-fn bridge(text: &'static str, counter: &dyn CountTokens) -> usize {
-    MESSAGE + counter.count_text(&text.into())
-}
-
-/// The arguments as an object, followed by the new name of each key that may get one.
-fn longest_object(stored: &Text, target: Target) -> String {
-    let mut object = arguments::as_object(stored).0.to_string();
-    let members = target.restricts_property_names().then(|| arguments::members(&object)).flatten();
-    for key in
-        members.iter().flat_map(|members| members.keys()).filter(|key| !is_property_name(key))
-    {
-        object.push(' ');
-        object.push_str(&made_name(key, 0));
-    }
-    object
+/// The arguments, followed by the new name of each key that a tool's schema may give one.
+fn with_new_names(object: &str) -> String {
+    let members = arguments::members(object).unwrap_or_default();
+    let renamed = members.keys().filter(|key| !is_property_name(key));
+    renamed.fold(object.to_owned(), |all, key| all + " " + &made_name(key, 0))
 }

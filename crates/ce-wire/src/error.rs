@@ -39,12 +39,23 @@ pub enum RenderError {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplyError {
-    /// The body is the provider's error, with this message.
+    /// The provider says that the prompt is too long. Make it smaller and call again.
+    #[error("the prompt overflowed the model's window{}: {message}", figures(*tokens, *limit))]
+    #[non_exhaustive]
+    Overflow {
+        /// The provider's words.
+        message: String,
+        /// The prompt's size by the provider's count, if it says.
+        tokens: Option<u64>,
+        /// The most that it takes, if it says.
+        limit: Option<u64>,
+    },
+    /// The provider failed, with this message, and the same request may work later.
+    #[error("the provider answered with a retryable error: {0}")]
+    Retryable(String),
+    /// The body is any other error of the provider's, with this message.
     #[error("the provider answered with an error: {0}")]
     Provider(String),
-    /// The provider blocked the prompt, for this reason.
-    #[error("the provider blocked the prompt: {0}")]
-    Blocked(String),
     /// The body is not a reply of this target.
     #[error("not a reply from {target}: {error}")]
     Unreadable {
@@ -56,4 +67,24 @@ pub enum ReplyError {
     /// The request that it answers cannot have been sent.
     #[error(transparent)]
     Request(#[from] RenderError),
+}
+
+impl ReplyError {
+    /// What a caller can do about it: `overflow`, `retryable`, or else `other`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Overflow { .. } => "overflow",
+            Self::Retryable(_) => "retryable",
+            _ => "other",
+        }
+    }
+}
+
+fn figures(tokens: Option<u64>, limit: Option<u64>) -> String {
+    match (tokens, limit) {
+        (Some(tokens), Some(limit)) => format!(" ({tokens} tokens, and the limit is {limit})"),
+        (Some(tokens), None) => format!(" ({tokens} tokens)"),
+        (None, Some(limit)) => format!(" (the limit is {limit} tokens)"),
+        (None, None) => String::new(),
+    }
 }

@@ -1,9 +1,9 @@
 //! Request bodies that model APIs accept, and their replies as stored messages.
 //!
 //! A [`Target`] is an API. [`Target::render`] writes its body for a [`Prompt`](ce_core::Prompt) and
-//! [`Settings`], mending what the API would refuse. [`Target::read_reply`] undoes that, and gives a
-//! [`Reply`]: the messages to store and the calls that are safe to run. [`Target::costs`] tells a
-//! budget what rendering adds.
+//! [`Settings`], mending what the API would refuse. The body's [`Ticket`] undoes that: it reads
+//! the answer, whole or through a [`Reader`] as it streams, and gives a [`Reply`] with the messages
+//! to store and the calls that are safe to run. [`Target::costs`] tells a budget what rendering adds.
 //!
 //! The rules come from the providers' SDKs and documents, and were not tried on a live API.
 //!
@@ -32,26 +32,28 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod apis;
 mod arguments;
-mod body;
 mod costs;
 mod error;
 mod media;
 mod model;
 mod names;
+mod object;
 mod params;
 mod plan;
-mod recall;
+mod profile;
+mod render;
 mod replay;
 mod reply;
-mod rules;
 mod schema;
 mod settings;
-mod target;
+mod ticket;
 mod tools;
 
+pub use apis::Target;
 pub use costs::costs_for;
 pub use error::{RenderError, ReplyError, UnknownTarget};
-pub use reply::{Asked, Call, FinishReason, Rejected, Rejection, Reply, Usage};
+pub use reply::{Call, Event, FinishReason, Reader, Rejected, Rejection, Reply, Usage};
 pub use settings::{CacheTtl, CommonSettings, Settings};
-pub use target::Target;
+pub use ticket::{Asked, Ticket};

@@ -1,6 +1,6 @@
 //! All that depends on a model's name.
 
-use Family::{Anthropic, DeepSeek, Google, Mistral, OpenAi};
+use Family::{Anthropic, DeepSeek, Google, Llama, Mistral, Nova, OpenAi, Writer};
 use Quirk::{
     CacheMarks, ForcedTool, ImagesInResults, NoMaxTokens, PatchedImages, SmallImages, TiledImages,
     ToolsNeedNoEffort, UnboundThinking,
@@ -14,6 +14,9 @@ pub(crate) enum Family {
     Google,
     DeepSeek,
     Mistral,
+    Nova,
+    Llama,
+    Writer,
 }
 
 /// Each is worded so that a model without it gets the body that more models accept.
@@ -66,6 +69,9 @@ const MODELS: &[(&str, Version, Family, &[Quirk])] = &[
     ("gemini", (3, 0), Google, &[ImagesInResults]),
     ("gemini", ANY, Google, &[]),
     ("deepseek", ANY, DeepSeek, &[]),
+    ("nova", ANY, Nova, &[]),
+    ("meta", ANY, Llama, &[]),
+    ("writer", ANY, Writer, &[]),
     ("mistral", ANY, Mistral, &[]),
     ("magistral", ANY, Mistral, &[]),
     ("ministral", ANY, Mistral, &[]),
@@ -80,6 +86,8 @@ const MODELS: &[(&str, Version, Family, &[Quirk])] = &[
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Model {
     pub(crate) family: Option<Family>,
+    /// Whether the name is one that OpenAI itself serves.
+    pub(crate) is_at_openai: bool,
     quirks: &'static [Quirk],
 }
 
@@ -97,6 +105,7 @@ impl Model {
         });
         row.map_or_else(Self::default, |&(_, _, family, quirks)| Self {
             family: Some(family),
+            is_at_openai: family == OpenAi && !name.contains('/') && !name.contains("oss"),
             quirks,
         })
     }

@@ -4,7 +4,7 @@
 
 use ce_core::Text;
 
-use crate::Target;
+use crate::profile::CallRules;
 
 const MAX_NAME: usize = 64;
 const MAX_ID: usize = 40;
@@ -49,10 +49,11 @@ pub(crate) fn is_property_name(name: &str) -> bool {
     (1..=MAX_NAME).contains(&name.len()) && name.bytes().all(|b| is_word_byte(b) || b == b'.')
 }
 
-pub(crate) fn is_call_id(id: &str, target: Target) -> bool {
-    match target {
-        Target::Mistral => id.len() == MADE_ID && id.bytes().all(|b| b.is_ascii_alphanumeric()),
-        _ => is_word(id, MAX_ID),
+pub(crate) fn is_call_id(id: &str, rules: &CallRules) -> bool {
+    if rules.short_ids {
+        id.len() == MADE_ID && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    } else {
+        is_word(id, MAX_ID)
     }
 }
 

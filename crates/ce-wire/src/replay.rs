@@ -1,14 +1,16 @@
 //! The format of `metadata.replay`.
 //!
 //! Callers keep these for years. Fields may be added; any other change needs a new `v`, and the
-//! old ones must still be read.
+//! old ones must still be read. Version 2 has more kinds of item than version 1, and is else the same.
+
+use std::ops::Not;
 
 use ce_core::{Json, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::Target;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// What a reply had that a stored message has no other place for.
 #[derive(Debug, Default, Deserialize, Serialize)]
@@ -16,12 +18,29 @@ const VERSION: u32 = 1;
 pub(crate) struct Replay {
     v: u32,
     target: Text,
+    /// The model that was asked, if the reply named another.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub(crate) model: Text,
     /// The digest of the prompt that bound thinking answered.
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub(crate) prefix: Text,
     /// The reply in its order. Empty if `reasoning`, the content and the calls say it all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) items: Vec<Item>,
+    /// The field of a chat message that the reasoning came in.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub(crate) field: Text,
+    /// Other members of the message, which go back with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) with: Option<Json>,
+    /// Members of the reply that no request has a place for, such as a search's sources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) kept: Option<Json>,
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(crate) paused: bool,
+    /// Settings for the request that goes on with this turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) resume: Option<Json>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
@@ -31,6 +50,11 @@ pub(crate) enum Item {
     Text(Span),
     /// The message's next call.
     Call,
+    /// The same, where there is more to say of it.
+    Called(Called),
+    /// The message's next media part, with the other members of the block that it came in.
+    Media(Option<Json>),
+    Opaque(Opaque),
 }
 
 /// One block of reasoning.
@@ -42,8 +66,8 @@ pub(crate) struct Thought {
     /// A signature, or the encrypted reasoning.
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub(crate) signature: Text,
-    /// Whether this is Anthropic's `redacted_thinking`, whose data is in `signature`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether there is only encrypted data, which is in `signature`.
+    #[serde(skip_serializing_if = "Not::not")]
     pub(crate) redacted: bool,
     /// OpenAI's item id.
     #[serde(skip_serializing_if = "Text::is_empty")]
@@ -51,6 +75,15 @@ pub(crate) struct Thought {
     /// OpenAI's summaries, in place of `text`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) summary: Vec<Text>,
+    /// The block's other members.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) with: Option<Json>,
+    /// The replay's `field`.
+    #[serde(skip)]
+    pub(crate) field: Text,
+    /// Whether the very model that is now asked wrote it, through the same API.
+    #[serde(skip)]
+    pub(crate) is_from_this_model: bool,
 }
 
 /// A block of text, as a range of the UTF-8 bytes of the message's content.
@@ -65,21 +98,48 @@ pub(crate) struct Span {
     /// OpenAI's `phase`.
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub(crate) phase: Text,
+    /// In the issuer's own form.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) citations: Vec<Json>,
+}
+
+/// A call that is not of a plain function, or whose block has other members.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct Called {
+    pub(crate) id: Text,
+    /// The block's type, such as `shell_call`. Empty for a function.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub(crate) kind: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) with: Option<Json>,
+}
+
+/// A block that only its issuer can read, such as a search that it ran.
+#[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Opaque {
+    pub(crate) block: Json,
+    /// The id that a later message must answer, or this block cannot go back.
+    #[serde(default, skip_serializing_if = "Text::is_empty")]
+    pub(crate) asks: Text,
+    /// The id that this answers in an earlier message, without which it cannot go back.
+    #[serde(default, skip_serializing_if = "Text::is_empty")]
+    pub(crate) answers: Text,
 }
 
 impl Replay {
-    pub(crate) fn new(target: Target, prefix: Text, items: Vec<Item>) -> Self {
-        Self { v: VERSION, target: target.name().into(), prefix, items }
+    pub(crate) fn new(target: Target) -> Self {
+        Self { v: VERSION, target: target.name().into(), ..Self::default() }
     }
 
     /// The replay and its issuer, unless it is damaged or from a later version.
     pub(crate) fn read(stored: &Json) -> Option<(Target, Self)> {
-        let replay = stored.parse::<Self>().ok().filter(|replay| replay.v == VERSION)?;
+        let replay = stored.parse::<Self>().ok().filter(|it| (1..=VERSION).contains(&it.v))?;
         Some((replay.target.parse().ok()?, replay))
     }
 
-    pub(crate) fn to_json(&self) -> Option<Json> {
-        serde_json::to_value(self).ok().map(Json::from)
+    pub(crate) fn to_json(&self) -> Json {
+        Json::written(|writer| _ = writer.serialized(self))
     }
 }
 
@@ -88,15 +148,33 @@ impl Thought {
         Self { text: text.clone(), signature: signature.clone(), ..Self::default() }
     }
 
-    /// Whether its issuer takes it back.
-    pub(crate) fn can_return_to(&self, target: Target) -> bool {
-        let signed = !self.signature.is_empty();
-        match target {
-            Target::OpenAiChat => false,
-            Target::OpenAiResponses => signed && !self.id.is_empty(),
-            Target::Anthropic | Target::Gemini => signed,
-            Target::DeepSeek => !self.text.is_empty(),
-            Target::Mistral => signed || !self.text.is_blank(),
-        }
+    pub(crate) fn redacted(data: Text) -> Self {
+        Self { signature: data, redacted: true, ..Self::default() }
+    }
+
+    pub(crate) fn is_signed(&self) -> bool {
+        !self.signature.is_empty()
+    }
+
+    /// What there is to read, in paragraphs.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &Text> {
+        std::iter::once(&self.text).chain(&self.summary).filter(|text| !text.is_empty())
+    }
+}
+
+impl Span {
+    pub(crate) fn signed(signature: Text) -> Self {
+        Self { signature, ..Self::default() }
+    }
+
+    /// Whether the text is all that there is to it.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.signature.is_empty() && self.phase.is_empty() && self.citations.is_empty()
+    }
+}
+
+impl Opaque {
+    pub(crate) fn new(block: Json) -> Self {
+        Self { block, asks: Text::EMPTY, answers: Text::EMPTY }
     }
 }

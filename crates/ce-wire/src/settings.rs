@@ -8,7 +8,7 @@ use crate::params::Params;
 /// What a body needs besides the prompt.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
-    /// The model. Every target but Gemini needs one.
+    /// The model. Gemini and Bedrock name it in the URL, and need none here.
     pub model: Text,
     /// An object that is merged into the body. It wins over `common`.
     pub params: Option<Json>,
@@ -51,6 +51,21 @@ pub struct CommonSettings {
     pub max_tokens: Option<Json>,
     /// The output limit.
     pub max_completion_tokens: Option<Json>,
+}
+
+impl CommonSettings {
+    pub(crate) fn each(&self) -> impl Iterator<Item = (&str, &Json)> {
+        let all = [
+            ("temperature", &self.temperature),
+            ("top_p", &self.top_p),
+            ("stop", &self.stop),
+            ("stream", &self.stream),
+            ("tool_choice", &self.tool_choice),
+            ("max_tokens", &self.max_tokens),
+            ("max_completion_tokens", &self.max_completion_tokens),
+        ];
+        all.into_iter().filter_map(|(key, json)| Some((key, json.as_ref()?)))
+    }
 }
 
 /// How long a cached prefix lives. An unknown value reads as the default.

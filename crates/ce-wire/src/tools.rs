@@ -1,30 +1,83 @@
-//! The tools as a target is offered them, and the way back to what they were.
+//! The tools as a target is offered them.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use ce_core::json::Writer;
-use ce_core::{Json, Repair, Text, Tool};
+use ce_core::{Json, Repair, RepairKind, Text, Tool};
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use serde::Deserialize;
 
 use crate::names::{first_free, is_tool_name, made_name};
+use crate::object::{Object, json_of};
+use crate::params::Params;
+use crate::plan::name_of;
+use crate::profile::{CallRules, Rules};
 use crate::schema::{self, Renames, Rewritten};
 use crate::{RenderError, Target};
 
-/// A tool as it is sent.
+/// Declared where past calls are refused without any tool. A call of it is rejected.
+pub(crate) static STAND_IN: LazyLock<Tool> = LazyLock::new(|| Tool {
+    name: "no_tool".into(),
+    description: Some("No tool is available. Answer in text.".into()),
+    parameters: Some(serde_json::json!({"type": "object", "properties": {}}).into()),
+    ..Tool::default()
+});
+
+/// Something that a reply may call.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Callable {
+    pub(crate) name: Text,
+    /// The name that the model was given, if that is another.
+    pub(crate) sent_as: Text,
+    /// The tool's own schema, before any rewriting.
+    pub(crate) schema: Option<Json>,
+    /// Whether the declaration went as it was given, so that nothing in it was renamed.
+    pub(crate) as_given: bool,
+    /// Whether `name` is that of a set of a provider's tools, whose members it does not list.
+    pub(crate) is_set: bool,
+}
+
+impl Callable {
+    /// The name of a set whose members are called as if they were plain functions.
+    pub(crate) const ANY: &str = "*";
+
+    /// A tool that was declared in the API's own form, with its schema under one of `keys`.
+    pub(crate) fn declared(tool: &Object, keys: &[&str]) -> Self {
+        let schema = keys.iter().find_map(|key| tool.get(key)).cloned();
+        Self { schema, ..Self::named(tool.text("name")) }
+    }
+
+    pub(crate) fn named(name: Text) -> Self {
+        Self { name, as_given: true, ..Self::default() }
+    }
+}
+
+/// A function as it is sent.
 pub(crate) struct Offered<'a> {
-    pub(crate) tool: &'a Tool,
+    pub(crate) tool: Cow<'a, Tool>,
     made_name: Option<Text>,
     rewritten: Option<Box<Rewritten>>,
 }
 
 impl<'a> Offered<'a> {
-    pub(crate) fn new(tool: &'a Tool, target: Target) -> Self {
-        let rewritten =
-            schema::rewrite(tool.parameters.as_ref(), target.restricts_property_names());
+    pub(crate) fn new(tool: &'a Tool, rules: &CallRules) -> Self {
+        Self::of(Cow::Borrowed(tool), rules)
+    }
+
+    fn of(tool: Cow<'a, Tool>, rules: &CallRules) -> Self {
+        let rewritten = schema::rewrite(tool.parameters.as_ref(), rules.restricts_argument_names);
         let made_name = (!is_tool_name(&tool.name)).then(|| made_name(&tool.name, 0));
         Self { tool, made_name, rewritten: rewritten.map(Box::new) }
     }
 
     pub(crate) fn name(&self) -> &Text {
         self.made_name.as_ref().unwrap_or(&self.tool.name)
+    }
+
+    pub(crate) fn description(&self) -> Option<&Text> {
+        self.tool.description.as_ref().filter(|text| !text.is_blank())
     }
 
     pub(crate) fn schema(&self) -> Option<&Json> {
@@ -36,73 +89,160 @@ impl<'a> Offered<'a> {
         self.rewritten.as_ref().map(|rewritten| &rewritten.renames).filter(|map| !map.is_empty())
     }
 
-    /// Writes the fields that every target's declaration has.
+    /// Writes the fields that most targets' declarations have.
     pub(crate) fn write_fields(&self, schema_key: &'static str, writer: &mut Writer<'_>) {
-        let description = self.tool.description.as_ref().filter(|text| !text.is_blank());
-        writer.field("name", self.name()).optional("description", description);
+        writer.field("name", self.name()).optional("description", self.description());
         writer.optional(schema_key, self.schema());
     }
 }
 
 /// All the tools of a request.
+#[derive(Default)]
 pub(crate) struct Toolset<'a> {
     pub(crate) offered: Vec<Offered<'a>>,
-    by_name: HashMap<&'a str, usize>,
+    /// Declarations in the API's own form, which follow the functions as they are.
+    pub(crate) as_given: Vec<Json>,
+    /// What those let the model call.
+    given_callables: Vec<Callable>,
+    by_name: HashMap<Text, usize>,
+    has_stand_in: bool,
 }
 
 impl<'a> Toolset<'a> {
     pub(crate) fn new(
         tools: &'a [Tool],
-        target: Target,
+        params: &Params,
+        rules: &Rules,
         repairs: &mut Vec<Repair>,
     ) -> Result<Self, RenderError> {
-        let mut report =
-            |kind, detail: String| repairs.push(Repair::new(kind, &Text::EMPTY, detail));
-        let mut by_name = HashMap::with_capacity(tools.len());
-        let mut offered = Vec::with_capacity(tools.len());
-        for tool in tools {
-            if *by_name.entry(tool.name.as_str()).or_insert(offered.len()) == offered.len() {
-                offered.push(Offered::new(tool, target));
+        let (offered, by_name) =
+            (Vec::with_capacity(tools.len()), HashMap::with_capacity(tools.len()));
+        let mut set = Self { offered, by_name, ..Self::default() };
+        let mut report = |kind, detail| repairs.push(Repair::new(kind, &Text::EMPTY, detail));
+        for tool in tools.iter().filter(|tool| !tool.is_provided()) {
+            set.offer(Cow::Borrowed(tool), rules, &mut report);
+        }
+        for tool in tools.iter().filter(|tool| tool.is_provided()) {
+            let declaration = json_of(tool);
+            if tool.name.is_empty() || is_known(&Object::of(&declaration)) {
+                set.declare(declaration, rules, &mut report);
             } else {
-                report("repeated_tool", format!("a second tool `{}` is not sent", tool.name));
+                set.offer(Cow::Borrowed(tool), rules, &mut report);
             }
         }
-        let (count, limit) = (offered.len(), target.max_tools());
+        for declaration in params.tools.iter().flatten() {
+            set.declare(declaration.clone(), rules, &mut report);
+        }
+        let count = set.offered.len() + set.given_callables.len();
+        let (target, limit) = (rules.target, rules.profile.calls.max_tools);
         if count > limit {
             return Err(RenderError::TooManyTools { target, count, limit });
         }
+        set.settle_names(target, &mut report);
+        Ok(set)
+    }
+
+    fn offer(&mut self, tool: Cow<'a, Tool>, rules: &Rules, report: &mut impl Report) {
+        let next = self.offered.len();
+        if *self.by_name.entry(tool.name.clone()).or_insert(next) == next {
+            self.offered.push(Offered::of(tool, &rules.profile.calls));
+        } else {
+            report(RepairKind::RepeatedTool, format!("a second tool `{}` is not sent", tool.name));
+        }
+    }
+
+    /// A declaration goes as it is to its own API, and so does one that no API is known to own.
+    fn declare(&mut self, declaration: Json, rules: &Rules, report: &mut impl Report) {
+        let members = Object::of(&declaration);
+        let own = (rules.target.api().own_tool)(&members);
+        let Some(callables) = own.or_else(|| (!is_known(&members)).then(Vec::new)) else {
+            return if let Some(function) =
+                declaration.parse::<Tool>().ok().filter(|tool| !tool.is_provided())
+            {
+                self.offer(Cow::Owned(function), rules, report)
+            } else {
+                let name = name_of(&declaration);
+                report(RepairKind::ToolDropped, format!("the tool `{name}` is another API's"));
+            };
+        };
+        if let Some(twin) = callables.iter().find(|it| self.by_name.contains_key(&it.name)) {
+            let detail = format!("a second tool `{}` is not sent", twin.name);
+            return report(RepairKind::RepeatedTool, detail);
+        }
+        let named = callables.into_iter().filter(|callable| !callable.name.is_empty());
+        for callable in named {
+            self.by_name.insert(callable.name.clone(), usize::MAX);
+            self.given_callables.push(callable);
+        }
+        self.as_given.push(declaration);
+    }
+
+    fn settle_names(&mut self, target: Target, report: &mut impl Report) {
         let mut made = HashSet::new();
-        for Offered { tool, made_name: new_name, rewritten } in &mut offered {
+        for Offered { tool, made_name: new_name, rewritten } in &mut self.offered {
             let name = &tool.name;
             if let Some(new_name) = new_name {
                 let taken = made.len();
                 let claim =
-                    |new: &Text| !by_name.contains_key(new.as_str()) && made.insert(new.clone());
+                    |new: &Text| !self.by_name.contains_key(new) && made.insert(new.clone());
                 *new_name = first_free(taken, |salt| made_name(name, salt), claim);
-                report("tool_renamed", format!("the tool `{name}` is sent as `{new_name}`"));
-            }
-            if rewritten.is_some() {
                 report(
-                    "schema_rewritten",
-                    format!("the schema of `{name}` is rewritten for {target}"),
+                    RepairKind::ToolRenamed,
+                    format!("the tool `{name}` is sent as `{new_name}`"),
                 );
             }
+            if rewritten.is_some() {
+                let detail = format!("the schema of `{name}` is rewritten for {target}");
+                report(RepairKind::SchemaRewritten, detail);
+            }
         }
-        Ok(Self { offered, by_name })
     }
 
+    pub(crate) fn declare_stand_in(&mut self) {
+        let tool = Cow::Borrowed(&*STAND_IN);
+        self.offered.push(Offered { tool, made_name: None, rewritten: None });
+        self.has_stand_in = true;
+    }
+
+    /// Whether there is nothing for the model to call.
     pub(crate) fn is_empty(&self) -> bool {
-        self.offered.is_empty()
+        self.has_stand_in || self.offered.is_empty() && self.as_given.is_empty()
     }
 
-    /// The tool whose own name this is.
+    /// The function whose own name this is.
     pub(crate) fn get(&self, name: &str) -> Option<&Offered<'a>> {
         self.offered.get(*self.by_name.get(name)?)
     }
 
     /// The name to send in place of `name`, whether or not its tool is still offered.
     pub(crate) fn replacement(&self, name: &str) -> Option<Text> {
-        let sent = || self.get(name).map_or_else(|| made_name(name, 0), |tool| tool.name().clone());
-        (!is_tool_name(name)).then(sent)
+        if is_tool_name(name) {
+            return None;
+        }
+        match self.get(name) {
+            Some(tool) => Some(tool.name().clone()),
+            None => (!self.by_name.contains_key(name)).then(|| made_name(name, 0)),
+        }
     }
+
+    /// All that a reply may call.
+    pub(crate) fn callables(&self) -> Vec<Callable> {
+        let functions = self.offered.iter().filter(|_| !self.has_stand_in).map(|sent| Callable {
+            name: sent.tool.name.clone(),
+            sent_as: sent.made_name.clone().unwrap_or_default(),
+            schema: sent.tool.parameters.clone(),
+            ..Callable::default()
+        });
+        let mut all = Vec::with_capacity(self.by_name.len());
+        all.extend(functions.chain(self.given_callables.iter().cloned()));
+        all
+    }
+}
+
+trait Report: FnMut(RepairKind, String) {}
+
+impl<F: FnMut(RepairKind, String)> Report for F {}
+
+fn is_known(declaration: &Object) -> bool {
+    Target::ALL.into_iter().any(|target| (target.api().own_tool)(declaration).is_some())
 }

@@ -7,9 +7,10 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use serde_json::Value;
 
-use super::capture;
 use super::document::Span;
 use super::read::{MAX_DEPTH, ReadError, parse};
+use super::{Writer, capture};
+use crate::Text;
 
 /// A valid JSON value that passes through unparsed, such as a tool's schema. Cheap to clone.
 #[derive(Clone)]
@@ -47,6 +48,24 @@ impl Json {
     /// Whether the value is an object.
     pub fn is_object(&self) -> bool {
         self.as_str().starts_with('{')
+    }
+
+    /// Whether the value is `null`.
+    pub fn is_null(&self) -> bool {
+        self.0.as_bytes() == b"null"
+    }
+
+    /// The string, if the value is one. It shares the value's bytes.
+    pub fn as_text(&self) -> Option<Text> {
+        self.0.as_bytes().starts_with(b"\"").then(|| Text::from_literal(self.0.clone(), None))
+    }
+
+    /// The one value that `write` writes.
+    pub fn written(write: impl FnOnce(&mut Writer<'_>)) -> Self {
+        let mut out = Vec::new();
+        write(&mut Writer::new(&mut out));
+        let json = String::from_utf8(out).ok().filter(|json| !json.is_empty());
+        Self(Span::whole(json.unwrap_or_else(|| "null".to_owned())))
     }
 
     fn is_too_deep(&self) -> bool {

@@ -148,6 +148,15 @@ impl<'a> Writer<'a> {
         self
     }
 
+    /// Writes the members of `object`, if it is one, into the object that is open.
+    pub fn members(&mut self, object: Option<&Json>) -> &mut Self {
+        let Some(object) = object.map(Json::compact) else { return self };
+        match object.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
+            Some(members) if !members.is_empty() => self.raw(members),
+            _ => self,
+        }
+    }
+
     pub(crate) fn raw_pieces(&mut self, pieces: &[&str]) {
         self.begin_value();
         for piece in pieces {
@@ -258,6 +267,13 @@ impl WriteJson for bool {
 impl WriteJson for usize {
     fn write_json(&self, writer: &mut Writer<'_>) {
         writer.raw(itoa::Buffer::new().format(*self));
+    }
+}
+
+impl<T: WriteJson + ?Sized> WriteJson for &T {
+    #[inline]
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        T::write_json(self, writer);
     }
 }
 

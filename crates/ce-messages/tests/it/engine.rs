@@ -1,6 +1,6 @@
 //! Reading a request, editing the default pipeline, and counting tokens.
 
-use ce_messages::{Block, Engine, FnProcessor, Injector, Request, Slot, Target};
+use ce_messages::{Block, Engine, Error, FnProcessor, Injector, Request, Slot, Target};
 use serde_json::json;
 
 use crate::support::{build, count, engine, fixture, load};
@@ -121,4 +121,23 @@ fn tokens_are_counted_inside_cards_and_before_any_cut() {
         json!([1, 1])
     );
     assert_eq!(json!([report["threshold"], report["needsCompression"]]), json!([100, true]));
+}
+
+#[test]
+fn an_aborted_build_yields_no_body() {
+    let mut engine = engine();
+    let stop = FnProcessor::new("Stop", |context, _: &Request| {
+        context.abort("not allowed");
+        Ok(())
+    });
+    engine.pipeline_mut().insert_before("ToolsProcessor", stop).unwrap();
+    let mut request = load(&fixture("trip"));
+    assert_eq!(engine.build(&request).unwrap().abort_reason.unwrap(), "not allowed");
+    assert!(matches!(engine.render(&request, Target::Gemini), Err(Error::Aborted(_))));
+    assert!(matches!(engine.ticket(&request, Target::Gemini), Err(Error::Aborted(_))));
+    let mut out = Vec::new();
+    let mut writer = ce_messages::json::Writer::new(&mut out);
+    assert!(
+        engine.drain_to(&mut request, Some(Target::Gemini), &mut writer).is_err() && out.is_empty()
+    );
 }

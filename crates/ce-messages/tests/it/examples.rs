@@ -41,6 +41,8 @@ fn agent_at(server: &str) -> agent::Api {
     let http = agent::config().proxy(None).build().new_agent();
     agent::Api {
         http,
+        target: Target::OpenAiChat,
+        must_call: false,
         base_url: format!("{server}/v1/"),
         model: "small".to_owned(),
         key: Some("test-key".to_owned()),
@@ -49,15 +51,19 @@ fn agent_at(server: &str) -> agent::Api {
 
 #[test]
 fn the_agent_runs_tools_until_the_model_answers() {
-    let call = |id, name| json!({"id": id, "type": "function", "function": {"name": name, "arguments": r#"{"numbers": [2, 40]}"#}});
+    let call = |id, name| json!({"id": id, "type": "function", "function": {"name": name, "arguments": r#"{"a": 2, "b": 40}"#}});
     let mut script = [
-        json!({"finish_reason": "tool_calls", "message": {"tool_calls": [call("a", "add"), call("b", "guess")]}}),
-        json!({"finish_reason": "stop", "message": {"content": "It is 42."}}),
+        json!({"finish_reason": "tool_calls", "delta": {"tool_calls": [call("a", "add"), call("b", "guess")]}}),
+        json!({"finish_reason": "stop", "delta": {"content": "It is 42."}}),
     ]
     .into_iter();
-    let (server, received) =
-        serve(move |_| ("200 OK", json!({"choices": [script.next()]}).to_string().into()));
-    assert_eq!(agent::run(&agent_at(&server), "What is 2 + 40?").unwrap(), "It is 42.");
+    let (server, received) = serve(move |_| {
+        ("200 OK", format!("data: {}\n\n", json!({"choices": [script.next()]})).into())
+    });
+    let mut shown = Vec::new();
+    agent::run(&agent_at(&server), &["What is 2 + 40?".to_owned()], &mut shown).unwrap();
+    let shown = String::from_utf8(shown).unwrap();
+    assert!(shown.contains("> add {") && shown.ends_with("It is 42.\n"), "{shown}");
 
     let (head, body) = received.try_iter().nth(1).unwrap();
     assert!(
@@ -75,6 +81,8 @@ fn the_agent_runs_tools_until_the_model_answers() {
 fn the_agent_quotes_a_providers_error() {
     let (server, _) =
         serve(|_| ("429 Too Many Requests", br#"{"error": {"message": "Slow down"}}"#.to_vec()));
-    let error = agent::run(&agent_at(&server), "Hi").unwrap_err().to_string();
+    let error = agent::run(&agent_at(&server), &["Hi".to_owned()], &mut Vec::new())
+        .unwrap_err()
+        .to_string();
     assert!(error.contains("Slow down"), "{error}");
 }

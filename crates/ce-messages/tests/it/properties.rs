@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use ce_messages::processors::OverBudget;
 use ce_messages::{Engine, Error, Target};
 use serde_json::{Value, json};
 
@@ -104,10 +103,11 @@ fn a_budgeted_prompt_fits_and_is_valid_or_fails_with_the_reason() {
                         "{target}: {sent}, {counted}, {limit}: {body}"
                     );
                     assert!(marks(&rules::user_text(&body)).ends_with(&current), "{target}");
-                    outcomes.borrow_mut().extend(rendered.metadata.repairs.iter().map(|r| r.kind));
+                    outcomes
+                        .borrow_mut()
+                        .extend(rendered.metadata.repairs.into_iter().map(|r| r.kind));
                 }
-                Err(Error::Pipeline(error)) => {
-                    let reason = error.cause.cause.downcast_ref::<OverBudget>().unwrap();
+                Err(Error::OverBudget(reason)) => {
                     assert!(reason.limit == limit && reason.tokens > limit);
                     // The size that it names is enough.
                     let mut larger = request.clone();

@@ -26,6 +26,8 @@ fn secret(target: Target) -> &'static str {
         Target::Gemini => "Z2VtaW5p",
         Target::DeepSeek => "Both tools are needed.",
         Target::Mistral => "Trains first, then rain.",
+        Target::Bedrock => "YmVkcm9jaw==",
+        other => unreachable!("{other} has no secret"),
     }
 }
 
@@ -38,6 +40,7 @@ fn answer(target: Target, body: &Value) -> Value {
             Target::OpenAiResponses => json!({"type": "function_call", "call_id": id, "name": name, "arguments": spelt}),
             Target::Anthropic => json!({"type": "tool_use", "id": id, "name": name, "input": arguments}),
             Target::Gemini => json!({"functionCall": {"name": name, "args": arguments}}),
+            Target::Bedrock => json!({"toolUse": {"toolUseId": id, "name": name, "input": arguments}}),
             _ => json!({"id": id, "type": "function", "function": {"name": name, "arguments": spelt}}),
         }
     });
@@ -65,6 +68,10 @@ fn answer(target: Target, body: &Value) -> Value {
             let parts = json!([{"text": "Hm.", "thought": true}, {"text": text}, first, second]);
             json!({"candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": parts}}]})
         }
+        Target::Bedrock => json!({"stopReason": "tool_use", "output": {"message": {"content": [
+            {"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": secret}}},
+            {"text": text}, first, second]}}}),
+        other => unreachable!("{other} has no reply"),
     }
 }
 
@@ -80,12 +87,10 @@ fn check_replay(from: Target, stored: &Value) {
         let mut body = render(&engine(), &request, to);
         rules::check(to, &body);
 
-        let offered = body["tools"].take();
+        let names: Vec<_> =
+            rules::tools(&body).iter().map(|tool| tool["name"].to_string()).collect();
+        (body["tools"], body["toolConfig"]) = (Value::Null, Value::Null);
         let sent = body.to_string();
-        let names = rules::tools(&json!({"tools": offered}))
-            .iter()
-            .map(|tool| tool["name"].to_string())
-            .collect::<Vec<_>>();
         for expected in names.iter().map(String::as_str).chain([
             "Let me look.",
             "Result of forecast",

@@ -34,6 +34,9 @@ fn item(part: &Value) -> Item<'_> {
         "tool_result" => Item::Result(string(&part["tool_use_id"])),
         _ if let Some(inner) = part.get("functionCall") => call(&inner["id"], &inner["name"]),
         _ if let Some(inner) = part.get("functionResponse") => Item::Result(string(&inner["id"])),
+        _ if let Some(inner) = part.get("toolUse") => call(&inner["toolUseId"], &inner["name"]),
+        _ if let Some(inner) = part.get("toolResult") => Item::Result(string(&inner["toolUseId"])),
+        _ if part.get("reasoningContent").is_some() => Item::Thought,
         _ => part["text"].as_str().map_or(Item::Media, Item::Text),
     }
 }
@@ -70,7 +73,8 @@ pub(crate) fn user_text(body: &Value) -> String {
 /// The declaration of each tool.
 pub(crate) fn tools(body: &Value) -> Vec<&Value> {
     let listed = body["tools"][0].get("functionDeclarations").unwrap_or(&body["tools"]);
-    items(listed).iter().map(|tool| tool.get("function").unwrap_or(tool)).collect()
+    let specs = find_all(&body["toolConfig"], "toolSpec");
+    items(listed).iter().map(|tool| tool.get("function").unwrap_or(tool)).chain(specs).collect()
 }
 
 /// Panics if the target would refuse the body.
@@ -117,6 +121,16 @@ pub(crate) fn check(target: Target, body: &Value) {
                 |pair: &[&str]| matches!(pair, ["assistant" | "tool", "system"] | ["tool", "user"]);
             !roles.windows(2).any(is_refused) && roles.last() != Some(&"assistant")
         }
+        Target::Bedrock => {
+            let alternates =
+                roles.iter().enumerate().all(|(at, &role)| (role == "user") == (at % 2 == 0));
+            let has_tools = find_all(body, "toolUse").is_empty() || !tools(body).is_empty();
+            alternates
+                && roles.len() % 2 == 1
+                && has_tools
+                && find_all(body, "cachePoint").len() <= 4
+        }
+        other => unreachable!("{other} has no rules"),
     };
     assert!(holds, "{target}: a rule of its own is broken in {body}");
 }
@@ -159,7 +173,7 @@ fn check_tools(target: Target, body: &Value) {
         let schema = ["parameters", "input_schema", "parametersJsonSchema"]
             .iter()
             .find_map(|key| tool.get(key))
-            .unwrap();
+            .unwrap_or(&tool["inputSchema"]["json"]);
         let is_plain = schema["type"] == "object"
             && schema["properties"].is_object()
             && schema.get("anyOf").is_none();
@@ -175,7 +189,14 @@ fn check_tools(target: Target, body: &Value) {
 pub(crate) fn tokens(body: &Value) -> usize {
     fn inside(value: &Value) -> usize {
         let field = |(key, value): (&String, &Value)| match key.as_str() {
-            "type" | "role" | "cache_control" | "prompt_cache_breakpoint" | "detail" => 0,
+            "type"
+            | "role"
+            | "cache_control"
+            | "cachePoint"
+            | "format"
+            | "status"
+            | "prompt_cache_breakpoint"
+            | "detail" => 0,
             "image_url" | "source" | "inlineData" | "fileData" => 1,
             "input" | "args" => count(&value.to_string()),
             _ => inside(value),

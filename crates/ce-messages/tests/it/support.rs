@@ -60,5 +60,7 @@ pub(crate) fn model_of(target: Target) -> &'static str {
         Target::Gemini => "gemini-3-pro",
         Target::DeepSeek => "deepseek-flash",
         Target::Mistral => "mistral-medium-latest",
+        Target::Bedrock => "us.anthropic.claude-sonnet-4-6",
+        other => unreachable!("{other} has no usual model"),
     }
 }

@@ -14,6 +14,13 @@ pub(crate) fn is_leftover(message: &Message) -> bool {
         && message.reasoning.as_ref().is_none_or(|reasoning| reasoning.is_blank())
         && message.attachments.is_none()
         && message.nested().next().is_none()
+        && !has_provider_blocks(message)
+}
+
+/// Whether `metadata.replay` holds something that only its issuer can read, or a turn to resume.
+fn has_provider_blocks(message: &Message) -> bool {
+    let replay = message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref());
+    replay.is_some_and(|replay| replay.may_contain("opaque") || replay.may_contain("resume"))
 }
 
 pub(super) fn remove(messages: &mut Vec<Message>, repairs: &mut Vec<Repair>) {

@@ -90,6 +90,7 @@ fn an_mcp_listing_makes_a_manifest() {
     for listing in [result, &format!(r#"{{"jsonrpc":"2.0","id":1,"result":{result}}}"#)] {
         let tools: Vec<Tool> = Manifest::from_mcp("crm", listing).unwrap().tools().collect();
         let expected = Tool {
+            rest: Vec::new(),
             name: "crm____find____mcp".into(),
             description: Some("Finds".into()),
             parameters: Some(raw(r#"{"type":"object","required":[]}"#)),

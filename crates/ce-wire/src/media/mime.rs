@@ -6,13 +6,13 @@ use ce_core::Text;
 
 use super::Kind;
 
-pub(super) const PNG: &str = "image/png";
-pub(super) const JPEG: &str = "image/jpeg";
-pub(super) const GIF: &str = "image/gif";
-pub(super) const WEBP: &str = "image/webp";
-pub(super) const WAV: &str = "audio/wav";
-pub(super) const MP3: &str = "audio/mpeg";
-pub(super) const PDF: &str = "application/pdf";
+pub(crate) const PNG: &str = "image/png";
+pub(crate) const JPEG: &str = "image/jpeg";
+pub(crate) const GIF: &str = "image/gif";
+pub(crate) const WEBP: &str = "image/webp";
+pub(crate) const WAV: &str = "audio/wav";
+pub(crate) const MP3: &str = "audio/mpeg";
+pub(crate) const PDF: &str = "application/pdf";
 
 /// A type's first extension is its usual one.
 const EXTENSIONS: &[(&str, &str)] = &[
@@ -46,6 +46,9 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("txt", "text/plain"),
     ("docx", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
     ("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    ("doc", "application/msword"),
+    ("xls", "application/vnd.ms-excel"),
+    ("html", "text/html"),
     ("zip", "application/zip"),
 ];
 
@@ -88,7 +91,7 @@ pub(super) fn of_label(label: &str) -> Text {
 }
 
 /// The type that the extension of a link or a file name suggests.
-pub(super) fn of_path(url: &str) -> Option<&'static str> {
+pub(crate) fn of_path(url: &str) -> Option<&'static str> {
     let (_, extension) = url.split(['?', '#']).next()?.rsplit_once('.')?;
     EXTENSIONS
         .iter()
@@ -96,7 +99,7 @@ pub(super) fn of_path(url: &str) -> Option<&'static str> {
         .map(|(_, mime)| *mime)
 }
 
-pub(super) fn extension(mime: &str) -> &'static str {
+pub(crate) fn extension(mime: &str) -> &'static str {
     EXTENSIONS.iter().find(|(_, known)| *known == mime).map_or("bin", |(extension, _)| extension)
 }
 

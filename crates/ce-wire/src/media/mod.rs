@@ -1,18 +1,15 @@
-//! Images, audio, video and files: what they are, and where a target takes them.
+//! Images, audio, video and files: what they are.
 
 mod decoded;
-mod mime;
-mod tokens;
-
-pub(crate) use tokens::OTHER_MEDIA;
+mod joined;
+pub(crate) mod mime;
+pub(crate) mod tokens;
 
 use ce_core::json::{WriteJson, Writer};
-use ce_core::{Part, Role, Text};
+use ce_core::{FilePart, Json, Part, Text};
 
-use crate::Target::{Anthropic, DeepSeek, Gemini, Mistral, OpenAiChat, OpenAiResponses};
-use crate::model::Quirk;
-use crate::rules::Rules;
-use mime::{GIF, JPEG, MP3, PDF, PNG, WAV, WEBP};
+pub(crate) use joined::join_base64;
+use mime::{GIF, JPEG, PDF, PNG, WEBP};
 
 /// The longest link or file name that a note repeats.
 const MAX_LABEL: usize = 300;
@@ -44,56 +41,50 @@ pub(crate) struct Media {
     /// The URL, base64 or id, as it was stored.
     pub(crate) stored: Text,
     pub(crate) detail: Option<&'static str>,
-    filename: Text,
+    pub(crate) filename: Text,
+    /// Gemini's signature.
+    pub(crate) signature: Option<Text>,
+    /// If the API made it, the other members of the block that it came in.
+    pub(crate) with: Option<Json>,
 }
 
-/// Where a part that is not text goes.
-pub(crate) enum Placed {
-    Here(Media),
-    /// In a user turn after the step's results.
-    AfterResults(Media),
-    /// Nowhere: this text stands for it.
-    Note(Text),
-}
-
-impl Placed {
-    /// Places a part of a message of `role`. Text and reasoning are not media.
-    pub(crate) fn of(part: &Part, role: Role, is_error: bool, rules: &Rules) -> Option<Self> {
-        let media = match part {
-            Part::Text { .. } | Part::Thinking { .. } => return None,
-            Part::Other(_) => return Some(Self::Note("[unsupported content omitted]".into())),
-            Part::Image { url, detail, .. } => Media {
-                detail: ["auto", "low", "high", "original"].into_iter().find(|d| detail == d),
-                ..Media::at(url, Kind::Image)
-            },
-            Part::Video(url) => Media::at(url, Kind::Video),
-            Part::Audio(url) => Media::at(url, Kind::Audio),
-            Part::InputAudio { data, .. } if data.starts_with("data:") => {
-                Media::at(data, Kind::Audio)
-            }
-            Part::InputAudio { data, format } => {
-                Media::inline(data, 0, Kind::Audio, &format!("audio/{format}"))
-            }
-            Part::File(file) => Media { filename: file.filename.clone(), ..Media::file(file) },
-        };
-        let allowed = match role {
-            Role::System => false,
-            Role::Assistant => rules.target == Gemini,
-            _ => true,
-        };
-        Some(if !(allowed && media.is_taken(rules)) {
-            Self::Note(media.note())
-        } else if role == Role::Tool && !media.fits_in_a_result(is_error, rules) {
-            Self::AfterResults(media)
-        } else {
-            Self::Here(media)
-        })
+/// The stored part for base64 of a type. Either alphabet will do.
+pub(crate) fn inline_part(mime: &str, base64: &str) -> Part {
+    let is_url_safe = memchr::memchr2(b'-', b'_', base64.as_bytes()).is_some();
+    let standard = is_url_safe.then(|| base64.replace('-', "+").replace('_', "/"));
+    let url = ["data:", mime, ";base64,", standard.as_deref().unwrap_or(base64)].concat().into();
+    match mime::kind(mime) {
+        Kind::Image => Part::Image { url, detail: Text::EMPTY, signature: Text::EMPTY },
+        Kind::Audio => Part::Audio(url),
+        Kind::Video => Part::Video(url),
+        Kind::File => Part::File(FilePart { file_data: url, ..FilePart::default() }),
     }
 }
 
 impl Media {
+    /// The media in a part. Text, reasoning and unknown parts have none.
+    pub(crate) fn of(part: &Part) -> Option<Self> {
+        Some(match part {
+            Part::Image { url, detail, .. } => Self {
+                detail: ["auto", "low", "high", "original"].into_iter().find(|d| detail == d),
+                ..Self::at(url, Kind::Image)
+            },
+            Part::Video(url) => Self::at(url, Kind::Video),
+            Part::Audio(url) => Self::at(url, Kind::Audio),
+            Part::InputAudio { data, .. } if data.starts_with("data:") => {
+                Self::at(data, Kind::Audio)
+            }
+            Part::InputAudio { data, format } => {
+                Self::inline(data, 0, Kind::Audio, &format!("audio/{format}"))
+            }
+            Part::File(file) => Self { filename: file.filename.clone(), ..Self::file(file) },
+            _ => return None,
+        })
+    }
+
     fn new(kind: Kind, mime: Text, source: Source, stored: &Text) -> Self {
-        Self { kind, mime, source, stored: stored.clone(), detail: None, filename: Text::EMPTY }
+        let (stored, filename) = (stored.clone(), Text::EMPTY);
+        Self { kind, mime, source, stored, detail: None, filename, signature: None, with: None }
     }
 
     fn at(url: &Text, kind: Kind) -> Self {
@@ -129,7 +120,7 @@ impl Media {
         }
     }
 
-    fn file(file: &ce_core::FilePart) -> Self {
+    fn file(file: &FilePart) -> Self {
         let data = &file.file_data;
         if data.is_empty() {
             let source = if file.file_id.is_empty() { Source::Unusable } else { Source::Upload };
@@ -141,42 +132,26 @@ impl Media {
         }
     }
 
-    fn is_taken(&self, rules: &Rules) -> bool {
-        let (target, mime) = (rules.target, self.mime.as_str());
-        let inline = match self.source {
-            Source::Inline(_) => true,
-            Source::Link => false,
-            Source::Upload => return matches!(target, OpenAiChat | OpenAiResponses),
-            Source::Unusable => return false,
-        };
-        match (self.kind, target) {
-            (Kind::Image, Gemini) if matches!(mime, "image/heic" | "image/heif") => true,
-            (Kind::Image, _) => matches!(mime, PNG | JPEG | GIF | WEBP),
-            (Kind::Audio | Kind::Video, Gemini) | (Kind::File, OpenAiResponses) => true,
-            (Kind::Audio, OpenAiChat) => inline && matches!(mime, WAV | MP3),
-            (Kind::Audio, OpenAiResponses | Mistral) => inline,
-            (Kind::File, OpenAiChat) => inline && mime == PDF,
-            (Kind::File, Anthropic | Gemini | Mistral) => mime == PDF,
-            (Kind::Audio, Anthropic | DeepSeek) | (Kind::Video, _) | (Kind::File, DeepSeek) => {
-                false
-            }
-        }
+    pub(crate) fn is_inline(&self) -> bool {
+        matches!(self.source, Source::Inline(_))
     }
 
-    fn fits_in_a_result(&self, is_error: bool, rules: &Rules) -> bool {
-        match rules.target {
-            OpenAiChat | Mistral => false,
-            OpenAiResponses | DeepSeek => true,
-            Anthropic => self.kind == Kind::Image && !is_error,
-            Gemini => {
-                rules.model.has(Quirk::ImagesInResults)
-                    && self.source != Source::Link
-                    && matches!(self.mime.as_str(), PNG | JPEG | WEBP)
-            }
-        }
+    /// Whether a provider can get at the bytes without an upload of its own.
+    pub(crate) fn is_reachable(&self) -> bool {
+        self.is_inline() || self.source == Source::Link
     }
 
-    fn note(&self) -> Text {
+    /// Whether it is an image of a type that every API takes.
+    pub(crate) fn is_usual_image(&self) -> bool {
+        self.is_reachable() && matches!(self.mime.as_str(), PNG | JPEG | GIF | WEBP)
+    }
+
+    pub(crate) fn is_pdf(&self) -> bool {
+        self.is_reachable() && self.mime == PDF
+    }
+
+    /// What stands for it where it cannot be sent.
+    pub(crate) fn note(&self) -> Text {
         let kind = match self.kind {
             Kind::Image => "image",
             Kind::Audio => "audio",

@@ -4,12 +4,11 @@ use std::io::BufReader;
 
 use super::decoded::Decoded;
 use super::{Kind, Media, Source};
-use crate::Target;
-use crate::model::Quirk;
-use crate::rules::Rules;
+use crate::model::{Model, Quirk};
+use crate::profile::Rules;
 
 /// Audio, video and files, whose length is not known.
-pub(crate) const OTHER_MEDIA: usize = 1_000;
+const OTHER_MEDIA: usize = 1_000;
 
 /// Keeps the arithmetic in range whatever a header claims. No provider takes a longer side.
 const MAX_SIDE: usize = 65_535;
@@ -19,27 +18,9 @@ type Size = (usize, usize);
 
 impl Media {
     pub(crate) fn tokens(&self, rules: &Rules) -> usize {
-        if self.kind != Kind::Image {
-            return OTHER_MEDIA;
-        }
-        let model = rules.model;
-        match rules.target {
-            Target::OpenAiChat | Target::OpenAiResponses => {
-                let size = self.size();
-                let (tiled, patched) = (tiled(size, self.detail), patched(size, self.detail));
-                match (model.has(Quirk::TiledImages), model.has(Quirk::PatchedImages)) {
-                    (true, _) => tiled,
-                    (_, true) => patched,
-                    _ => tiled.max(patched),
-                }
-            }
-            Target::Anthropic => {
-                let largest = if model.has(Quirk::SmallImages) { 1_568 } else { 4_784 };
-                self.size().map_or(largest, |size| squares(size, 28).min(largest))
-            }
-            Target::Gemini => 1_120,
-            Target::DeepSeek => 1_024,
-            Target::Mistral => squares(self.size().map_or((1_540, 1_540), |s| fit(s, 1_540)), 28),
+        match self.kind {
+            Kind::Image => (rules.profile.media.image_tokens)(self, &rules.model),
+            _ => OTHER_MEDIA,
         }
     }
 
@@ -53,6 +34,25 @@ impl Media {
         (size.width > 0 && size.height > 0)
             .then_some((size.width.min(MAX_SIDE), size.height.min(MAX_SIDE)))
     }
+}
+
+pub(crate) fn as_openai(image: &Media, model: &Model) -> usize {
+    let size = image.size();
+    let (tiled, patched) = (tiled(size, image.detail), patched(size, image.detail));
+    match (model.has(Quirk::TiledImages), model.has(Quirk::PatchedImages)) {
+        (true, _) => tiled,
+        (_, true) => patched,
+        _ => tiled.max(patched),
+    }
+}
+
+pub(crate) fn as_claude(image: &Media, model: &Model) -> usize {
+    let largest = if model.has(Quirk::SmallImages) { 1_568 } else { 4_784 };
+    image.size().map_or(largest, |size| squares(size, 28).min(largest))
+}
+
+pub(crate) fn as_mistral(image: &Media, _: &Model) -> usize {
+    squares(image.size().map_or((1_540, 1_540), |size| fit(size, 1_540)), 28)
 }
 
 fn squares((width, height): Size, side: usize) -> usize {

@@ -1,32 +1,57 @@
-//! A body's settings: `params`, and the common settings under each target's names.
+//! A body's settings. The portable ones are lifted out of whichever API's spelling they were given
+//! in, held to what the model takes, and put where the target wants them.
 
 mod choice;
-mod common;
+mod fields;
+mod limit;
+mod sampling;
 
 use ce_core::json::{ReadError, Writer};
-use ce_core::{Json, Repair, Text};
+use ce_core::{Json, Repair, RepairKind, Text};
 use serde_json::{Map, Value};
 
-use crate::model::Quirk;
-use crate::rules::Rules;
+use crate::object::{Object, items_of};
+use crate::profile::Rules;
 use crate::tools::Toolset;
 use crate::{CacheTtl, RenderError, Settings, Target};
+pub(crate) use choice::Choice;
+use fields::Fields;
 
-/// Anthropic's output limit when nothing gives one.
-const DEFAULT_LIMIT: usize = 4_096;
+/// What more than one API has a place for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Setting {
+    Limit,
+    Temperature,
+    TopP,
+    Stop,
+    Stream,
+    Choice,
+    /// Anthropic's `thinking` object.
+    Thinking,
+}
 
-/// The names of the output limit at the top of a body.
-const LIMITS: [&str; 3] = ["max_completion_tokens", "max_output_tokens", "max_tokens"];
-
-type Fields = Map<String, Value>;
+/// A portable setting as it was given.
+#[derive(Debug, Clone)]
+pub(crate) struct Given {
+    setting: Setting,
+    pub(crate) path: &'static str,
+    pub(crate) value: Value,
+    pub(crate) is_from_params: bool,
+}
 
 /// The top-level fields besides the model, the conversation and the prompt's tools.
+#[derive(Default)]
 pub(crate) struct Params {
     pub(crate) model: Text,
     pub(crate) cache_ttl: CacheTtl,
-    /// What `params` gave, and after [`adapt`](Self::adapt) all that is sent.
-    fields: Fields,
-    common: Fields,
+    /// Whether the caller gave a cache marker.
+    pub(crate) has_own_mark: bool,
+    /// The tools that `params` adds, such as a provider's own.
+    pub(crate) tools: Option<Vec<Json>>,
+    /// The portable settings, those of `params` first.
+    given: Vec<Given>,
+    /// What else `params` gave, and after [`adapt`](Self::adapt) all that is sent.
+    pub(crate) fields: Fields,
     reserve: Option<usize>,
 }
 
@@ -37,111 +62,82 @@ pub(crate) struct Situation<'a> {
     pub(crate) forbid_calls: bool,
     pub(crate) has_system: bool,
     pub(crate) in_thoughtless_loop: bool,
+    pub(crate) resume: Option<&'a Json>,
 }
 
 impl Params {
-    pub(crate) fn read(settings: &Settings) -> Result<Self, RenderError> {
-        let mut fields =
-            match settings.params.as_ref().map(|json| parse("params", json)).transpose()? {
-                Some(Value::Object(fields)) => fields,
-                None | Some(Value::Null) => Fields::new(),
-                Some(_) => {
-                    return Err(RenderError::Setting(ReadError::new(
-                        "params",
-                        "expected an object",
-                    )));
-                }
-            };
-        fields.retain(|_, value| !value.is_null());
-        if fields.get("tools").is_some_and(|tools| !tools.is_array()) {
-            return Err(RenderError::Setting(ReadError::new("params.tools", "expected a list")));
-        }
-        let model = fields.shift_remove("model");
-        let model =
-            model.as_ref().and_then(Value::as_str).map_or(settings.model.clone(), Text::new);
+    pub(crate) fn for_model(model: &Text) -> Self {
+        Self { model: model.clone(), ..Self::default() }
+    }
 
-        let given = &settings.common;
-        let mut common = Fields::new();
-        for (key, json) in [
-            ("temperature", &given.temperature),
-            ("top_p", &given.top_p),
-            ("stop", &given.stop),
-            ("stream", &given.stream),
-            ("tool_choice", &given.tool_choice),
-            ("max_tokens", &given.max_tokens),
-            ("max_completion_tokens", &given.max_completion_tokens),
-        ] {
-            if let Some(json) = json.as_ref().filter(|json| json.as_str() != "null") {
-                common.insert(key.to_owned(), parse(key, json)?);
+    pub(crate) fn read(settings: &Settings) -> Result<Self, RenderError> {
+        let (cache_ttl, reserve) = (settings.cache_ttl, settings.reserve_output);
+        let mut params = Self { cache_ttl, reserve, ..Self::for_model(&settings.model) };
+        if let Some(given) = settings.params.as_ref().filter(|json| !json.is_null()) {
+            params.read_params(given)?;
+        }
+        let mut common = Fields::default();
+        for (key, json) in settings.common.each().filter(|(_, json)| !json.is_null()) {
+            common.0.insert(key.to_owned(), parse(key, json)?);
+        }
+        params.lift(&mut common, false);
+        params.read_numbers()?;
+        Ok(params)
+    }
+
+    fn read_params(&mut self, given: &Json) -> Result<(), RenderError> {
+        if !given.is_object() {
+            return Err(refused("params", "expected an object"));
+        }
+        let mut fields = Fields(Map::new());
+        for (key, json) in Object::of(given).members() {
+            match key.as_str() {
+                "model" => self.model = json.as_text().unwrap_or_else(|| self.model.clone()),
+                "tools" if json.as_str().starts_with('[') => self.tools = Some(items_of(json)),
+                "tools" => return Err(refused("params.tools", "expected a list")),
+                _ => drop(fields.0.insert(key.to_string(), parse("params", json)?)),
             }
         }
-        for settings in [&mut fields, &mut common] {
-            read_numbers(settings)?;
+        // Our markers must agree with the caller's.
+        let on_tools = self.tools.iter().flatten().filter(|tool| tool.may_contain("cache_control"));
+        let mut on_tools = on_tools.map(Object::of).filter(|tool| tool.has("cache_control"));
+        let ttl = fields.get("cache_control").map(|mark| mark["ttl"].as_str().map(Text::new));
+        let ttl =
+            ttl.or_else(|| Some(Some(on_tools.next_back()?.object("cache_control").text("ttl"))));
+        if let Some(ttl) = ttl {
+            (self.has_own_mark, self.cache_ttl) = (true, ttl.unwrap_or_default().into());
         }
-        Ok(Self {
-            model,
-            cache_ttl: settings.cache_ttl,
-            fields,
-            common,
-            reserve: settings.reserve_output,
-        })
+        self.lift(&mut fields, true);
+        self.fields = fields;
+        Ok(())
     }
 
-    pub(crate) fn get(&self, key: &str) -> Option<&Value> {
-        self.fields.get(key)
+    /// Takes every API's portable settings out of `fields`.
+    fn lift(&mut self, fields: &mut Fields, is_from_params: bool) {
+        for &(setting, path) in Target::ALL.iter().flat_map(|target| target.api().paths) {
+            if fields.0.is_empty() {
+                return;
+            }
+            if let Some(value) = fields.remove(path).filter(|value| !value.is_null()) {
+                self.given.push(Given { setting, path, value, is_from_params });
+            }
+        }
     }
 
-    /// The tools that `params` adds, such as a provider's own.
-    pub(crate) fn tools(&self) -> &[Value] {
-        self.get("tools").and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    pub(crate) fn get(&self, path: &str) -> Option<&Value> {
+        self.fields.get(path)
     }
 
-    /// Whether the body has any tools: the prompt's, or those of `params`.
-    fn sends_tools(&self, situation: &Situation<'_>) -> bool {
-        !(situation.tools.is_empty() && self.tools().is_empty())
+    /// A portable setting. Of several spellings, the first of `params` counts.
+    pub(crate) fn given(&self, setting: Setting) -> Option<&Given> {
+        self.given.iter().find(|given| given.setting == setting)
     }
 
-    /// Writes every field but `tools`.
-    pub(crate) fn write(&self, writer: &mut Writer<'_>) {
-        for (key, value) in self.fields.iter().filter(|(key, _)| *key != "tools") {
+    /// Writes every field but those that `except` names.
+    pub(crate) fn write(&self, except: &[&str], writer: &mut Writer<'_>) {
+        for (key, value) in self.fields.0.iter().filter(|(key, _)| !except.contains(&key.as_str()))
+        {
             writer.escaped_key(key).value(value);
-        }
-    }
-
-    pub(crate) fn output_limit(&self) -> Option<usize> {
-        let given = self.given_limit();
-        self.raised_limit(given.unwrap_or(DEFAULT_LIMIT)).or(given)
-    }
-
-    fn given_limit(&self) -> Option<usize> {
-        let gemini = self.get("generationConfig").and_then(|config| config.get("maxOutputTokens"));
-        let named =
-            |fields: &Fields| LIMITS.iter().filter_map(|key| count(fields.get(*key)?)).max();
-        named(&self.fields).max(gemini.and_then(count)).or_else(|| named(&self.common))
-    }
-
-    /// Anthropic's limit covers the thinking too, and must be more than its budget.
-    fn raised_limit(&self, limit: usize) -> Option<usize> {
-        let thinking = count(self.get("thinking")?.get("budget_tokens")?)?;
-        let is_fixed = self.fields.contains_key("max_tokens");
-        (self.thinks_manually() && limit <= thinking && !is_fixed)
-            .then(|| thinking.saturating_add(limit))
-    }
-
-    /// Anthropic's `max_tokens` when no setting gives it.
-    pub(crate) fn default_limit(&self) -> usize {
-        self.reserve.filter(|&reserve| reserve > 0).unwrap_or(DEFAULT_LIMIT)
-    }
-
-    fn thinks_manually(&self) -> bool {
-        self.get("thinking").is_some_and(|thinking| thinking["type"] == "enabled")
-    }
-
-    /// Whether DeepSeek thinks.
-    pub(crate) fn thinks_by_default(&self) -> bool {
-        match self.get("thinking") {
-            Some(thinking) => thinking["type"] != "disabled",
-            None => self.get("reasoning_effort").is_none_or(|effort| effort != "none"),
         }
     }
 
@@ -151,131 +147,59 @@ impl Params {
         situation: &Situation<'_>,
         repairs: &mut Vec<Repair>,
     ) -> Result<(), RenderError> {
-        if self.fields.is_empty() && self.common.is_empty() && !situation.forbid_calls {
-            return Ok(());
-        }
-        let target = situation.rules.target;
-        let (conversation, system) = match target {
-            Target::OpenAiResponses => ("input", None),
-            Target::Anthropic => ("messages", Some("system")),
-            Target::Gemini => ("contents", Some("systemInstruction")),
-            Target::OpenAiChat | Target::DeepSeek | Target::Mistral => ("messages", None),
-        };
-        for key in system.filter(|_| situation.has_system).into_iter().chain([conversation]) {
+        let rules = &situation.rules.profile.settings;
+        // Within `params`, the target's own spelling wins.
+        let is_own = |given: &Given| rules.paths.iter().any(|&(_, path)| path == given.path);
+        self.given.sort_by_key(|given| (!given.is_from_params, !is_own(given)));
+
+        let system = rules.system.filter(|_| situation.has_system);
+        for key in system.into_iter().chain([rules.conversation]) {
             self.drop_field(key, "the prompt fills it", repairs);
         }
-        if situation.in_thoughtless_loop && self.thinks_manually() {
-            self.drop_field("thinking", "the open tool loop has no thinking to send back", repairs);
-        }
-        if let Some(marker) = self.get("cache_control") {
-            // Markers must agree with this one.
-            self.cache_ttl = Text::new(marker["ttl"].as_str().unwrap_or_default()).into();
-        }
+        self.adapt_thinking(situation, repairs);
         self.adapt_limit(situation.rules, repairs);
-        self.adapt_sampling(target, repairs);
+        self.adapt_sampling(situation.rules, repairs);
         self.adapt_choice(situation, repairs);
-        self.check_cached_content(situation)
+        for (key, json) in situation.resume.map(Object::of).unwrap_or_default().members() {
+            self.fields.set_default(key, parse("metadata.replay.resume", json)?);
+        }
+        (rules.finish)(self, situation, repairs)
     }
 
-    /// Leaving out either side would hide text from the model, so the caller has to choose.
-    fn check_cached_content(&self, situation: &Situation<'_>) -> Result<(), RenderError> {
-        let has = |key| self.fields.contains_key(key);
-        let has_system = situation.has_system || has("systemInstruction");
-        if situation.rules.target == Target::Gemini
-            && has("cachedContent")
-            && (has_system || self.sends_tools(situation))
-        {
-            let cause =
-                "Gemini takes no system text (the date line included) and no tools beside it";
-            return Err(RenderError::Setting(ReadError::new("params.cachedContent", cause)));
-        }
-        Ok(())
-    }
-
-    fn adapt_limit(&mut self, rules: &Rules, repairs: &mut Vec<Repair>) {
-        let target = rules.target;
-        let mut limit = self.given_limit();
-        if target == Target::Anthropic
-            && let Some(raised) = self.raised_limit(limit.unwrap_or_else(|| self.default_limit()))
-        {
-            limit = Some(raised);
-            repairs
-                .push(changed(format!("`max_tokens` is {raised}, to exceed the thinking budget")));
-        }
-        let keeps_old_name = self.fields.contains_key("max_tokens")
-            && !self.fields.contains_key("max_completion_tokens")
-            && !rules.model.has(Quirk::NoMaxTokens);
-        let name = match target {
-            Target::OpenAiChat if !keeps_old_name => "max_completion_tokens",
-            Target::OpenAiResponses => "max_output_tokens",
-            Target::Gemini => "maxOutputTokens",
-            Target::OpenAiChat | Target::Anthropic | Target::DeepSeek | Target::Mistral => {
-                "max_tokens"
-            }
-        };
-        self.fields.retain(|key, _| key == name || !LIMITS.contains(&key.as_str()));
-        if let Some(limit) = limit {
-            // However it was spelt, it goes as an integer.
-            if let Some(given) = self.fields.get_mut(name) {
-                *given = count(given).unwrap_or(limit).into();
-            }
-            self.set_default(target, name, limit.into());
+    /// Puts a setting where the target takes it.
+    fn send(&mut self, given: Given, rules: &Rules, repairs: &mut Vec<Repair>) {
+        match rules.path_of(given.setting) {
+            Some(path) => self.fields.set_default(path, given.value),
+            None => repairs.push(dropped(given.path, "the target's body has no such field")),
         }
     }
 
-    /// Sets a generation setting, unless `params` has it under this name.
-    fn set_default(&mut self, target: Target, name: &str, value: Value) {
-        let fields = match target {
-            Target::Gemini => self
-                .fields
-                .entry("generationConfig")
-                .or_insert_with(|| Fields::new().into())
-                .as_object_mut(),
-            _ => Some(&mut self.fields),
-        };
-        if let Some(fields) = fields {
-            fields.entry(name).or_insert(value);
-        }
-    }
-
-    fn drop_field(&mut self, key: &str, why: &str, repairs: &mut Vec<Repair>) {
-        if self.fields.shift_remove(key).is_some() {
-            repairs.push(dropped(key, why));
+    pub(crate) fn drop_field(&mut self, path: &str, why: &str, repairs: &mut Vec<Repair>) {
+        if self.fields.remove(path).is_some() {
+            repairs.push(dropped(path, why));
         }
     }
 }
 
-/// A form leaves a number as text, which every target refuses.
-fn read_numbers(settings: &mut Fields) -> Result<(), RenderError> {
-    for key in ["temperature", "top_p"] {
-        if let Some(value) = settings.get_mut(key).filter(|value| !value.is_number()) {
-            let number =
-                value.as_str().and_then(|text| text.trim().parse().ok()).map(Value::Number);
-            *value = number
-                .ok_or_else(|| RenderError::Setting(ReadError::new(key, "expected a number")))?;
-        }
+impl Rules {
+    fn path_of(&self, setting: Setting) -> Option<&'static str> {
+        let paths = self.profile.settings.paths.iter();
+        paths.filter(|(known, _)| *known == setting).map(|&(_, path)| path).next()
     }
-    Ok(())
 }
 
 fn parse(path: &str, json: &Json) -> Result<Value, RenderError> {
-    let unreadable = |error: serde_json::Error| ReadError::new(path, error.to_string());
-    serde_json::from_str(json.as_str()).map_err(unreadable).map_err(RenderError::Setting)
+    serde_json::from_str(json.as_str()).map_err(|error| refused(path, error.to_string()))
 }
 
-/// A count, which some JSON writers spell `1024.0` or `"1024"`.
-fn count(value: &Value) -> Option<usize> {
-    if let Some(digits) = value.as_str() {
-        return digits.trim().parse().ok();
-    }
-    let whole = value.as_f64().filter(|number| number.fract() == 0.0)?;
-    value.as_u64().map_or_else(|| format!("{whole:.0}").parse().ok(), |exact| exact.try_into().ok())
+pub(crate) fn refused(path: &str, cause: impl Into<String>) -> RenderError {
+    RenderError::Setting(ReadError::new(path, cause))
 }
 
-fn dropped(key: &str, why: &str) -> Repair {
-    Repair::new("setting_dropped", &Text::EMPTY, format!("`{key}` is not sent: {why}"))
+pub(crate) fn dropped(key: &str, why: &str) -> Repair {
+    Repair::new(RepairKind::SettingDropped, &Text::EMPTY, format!("`{key}` is not sent: {why}"))
 }
 
-fn changed(detail: impl Into<Text>) -> Repair {
-    Repair::new("setting_changed", &Text::EMPTY, detail)
+pub(crate) fn changed(detail: impl Into<Text>) -> Repair {
+    Repair::new(RepairKind::SettingChanged, &Text::EMPTY, detail)
 }

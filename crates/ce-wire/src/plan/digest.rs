@@ -6,90 +6,57 @@
 
 use ce_core::Text;
 use ce_core::json::Writer;
-use md5::{Digest, Md5};
 use memchr::memmem;
 use serde_json::Value;
 use twox_hash::XxHash3_128;
 
-use super::{Entry, Plan};
-use crate::body::anthropic;
-
-const XXH3: &str = "xxh3:";
-
-#[derive(Clone, Copy)]
-pub(super) enum Algorithm {
-    /// Only checked, for stored digests: it takes longer than all the rest of a build.
-    Md5,
-    Xxh3,
-}
-
-impl Algorithm {
-    pub(super) fn of(digest: &str) -> Self {
-        if digest.starts_with(XXH3) { Self::Xxh3 } else { Self::Md5 }
-    }
-}
-
-enum State {
-    Md5(Md5),
-    Xxh3(Box<XxHash3_128>),
-}
-
-impl State {
-    fn update(&mut self, bytes: &[u8]) {
-        match self {
-            Self::Md5(md5) => md5.update(bytes),
-            Self::Xxh3(xxh3) => xxh3.write(bytes),
-        }
-    }
-}
+use super::{Block, Plan};
+use crate::profile::WriteEntry;
 
 pub(super) struct Hasher<'p, 'a> {
     plan: &'p Plan<'a>,
-    /// The entries that are not hashed yet.
-    rest: &'p [Entry<'a>],
-    state: State,
+    write: WriteEntry,
+    /// How many entries are hashed. Absent until the tools are.
+    hashed: Option<usize>,
+    state: XxHash3_128,
     scratch: Vec<u8>,
 }
 
 impl<'p, 'a> Hasher<'p, 'a> {
-    /// A hasher that has taken in all that comes before the plan's entries.
-    pub(super) fn new(plan: &'p Plan<'a>, algorithm: Algorithm) -> Self {
-        let state = match algorithm {
-            Algorithm::Md5 => State::Md5(Md5::new()),
-            Algorithm::Xxh3 => State::Xxh3(Box::default()),
-        };
-        let mut hasher = Self { plan, rest: &plan.entries, state, scratch: Vec::new() };
-        for tool in &plan.tools.offered {
-            hasher.add("tool", true, |writer| anthropic::write_tool(tool, None, writer));
-        }
-        for key in ["tools", "system"] {
-            if let Some(given) = plan.params.get(key) {
-                hasher.add(key, true, |writer| _ = writer.value(given));
-            }
-        }
-        hasher
+    pub(super) fn new(plan: &'p Plan<'a>, write: WriteEntry) -> Self {
+        Self { plan, write, hashed: None, state: XxHash3_128::default(), scratch: Vec::new() }
     }
 
-    pub(super) fn add_while(&mut self, goes_on: impl Fn(&Entry<'_>) -> bool) {
-        let plan = self.plan;
-        while let Some((entry, rest)) = self.rest.split_first().filter(|(entry, _)| goes_on(entry))
-        {
-            let has_arguments = plan.blocks(entry).iter().any(|block| block.call().is_some());
-            self.add(entry.role.as_str(), has_arguments, |writer| {
-                writer.array(|writer| anthropic::write_blocks(plan, entry, None, false, writer));
+    /// The digest of all that comes before an entry. Each call must ask for no less than the last.
+    pub(super) fn digest_before(&mut self, end: usize) -> Text {
+        let (plan, write) = (self.plan, self.write);
+        if self.hashed.is_none() {
+            self.add_start();
+        }
+        let start = self.hashed.replace(end).unwrap_or(0);
+        for entry in plan.entries.get(start..end).unwrap_or_default() {
+            let is_raw = |block: &Block<'_>| match block {
+                Block::Text(_, span) => span.is_some(),
+                other => other.call().is_some() || other.opaque().is_some(),
+            };
+            self.add(entry.role.as_str(), plan.blocks(entry).iter().any(is_raw), |writer| {
+                writer.array(|writer| write(plan, entry, writer));
             });
-            self.rest = rest;
         }
+        format!("xxh3:{:032x}", self.state.finish_128()).into()
     }
 
-    pub(super) fn digest(&self) -> Text {
-        match &self.state {
-            State::Md5(md5) => {
-                format!("{:032x}", u128::from_be_bytes(md5.clone().finalize().into()))
-            }
-            State::Xxh3(xxh3) => format!("{XXH3}{:032x}", xxh3.finish_128()),
+    fn add_start(&mut self) {
+        let plan = self.plan;
+        for tool in &plan.tools.offered {
+            self.add("tool", true, |writer| (plan.rules.target.api().write_tool)(tool, writer));
         }
-        .into()
+        if !plan.tools.as_given.is_empty() || plan.params.tools.is_some() {
+            self.add("tools", true, |writer| _ = writer.value(&plan.tools.as_given));
+        }
+        if let Some(given) = plan.params.get("system") {
+            self.add("system", true, |writer| _ = writer.value(given));
+        }
     }
 
     /// Only JSON that passes through raw, and two escapes, can be spelt in more than one way.
@@ -103,7 +70,7 @@ impl<'p, 'a> Hasher<'p, 'a> {
             self.scratch.clear();
             Writer::new(&mut self.scratch).value(&value);
         }
-        self.state.update(label.as_bytes());
-        self.state.update(&self.scratch);
+        self.state.write(label.as_bytes());
+        self.state.write(&self.scratch);
     }
 }

@@ -3,44 +3,49 @@
 use ce_core::Role;
 
 use super::{Entry, Origin, Plan};
-use crate::Target;
-
-/// How many blocks Anthropic searches from a marker, the marked one included.
-const LOOK_BACK: usize = 20;
+use crate::CacheTtl;
+use crate::profile::MarkRules;
 
 impl Plan<'_> {
     /// Marks at most three entries: the end of the system text, the end of what the next call will
     /// repeat, and the end of what the last call wrote.
     pub(super) fn place_marks(&mut self) {
+        let Some(rules) = &self.rules.profile.marks else { return };
         let leading = self.split_system().0.len();
-        let newest = self.last_markable(self.entries.len());
-        let previous = newest.and_then(|newest| self.previous_mark(newest));
-        for at in [self.last_markable(leading), previous, newest].into_iter().flatten() {
+        let newest = self.last_markable(self.entries.len(), rules);
+        let previous = newest.and_then(|newest| self.previous_mark(newest, rules));
+        for at in [self.last_markable(leading, rules), previous, newest].into_iter().flatten() {
             self.entries[at].marked = true;
         }
     }
 
-    fn last_markable(&self, before: usize) -> Option<usize> {
-        let takes_mark = |entry: &Entry<'_>| match (entry.role, self.rules.target) {
-            (Role::Assistant, Target::OpenAiResponses) => false,
-            (Role::Assistant, Target::OpenAiChat) => {
-                self.blocks(entry).iter().any(|b| b.words().is_some())
-            }
-            _ => true,
-        };
-        let lasts = |entry: &Entry<'_>| matches!(entry.origin, Origin::History | Origin::Added);
-        self.entries[..before].iter().rposition(|entry| lasts(entry) && takes_mark(entry))
+    /// The lifetime of the marker at the end of an entry, if it has one.
+    pub(crate) fn mark_after(&self, entry: &Entry<'_>) -> Option<CacheTtl> {
+        entry.marked.then_some(self.params.cache_ttl)
+    }
+
+    /// The same after the prompt's tools. Four are allowed, and the caller's own take this one's place.
+    pub(crate) fn mark_after_tools(&self) -> Option<CacheTtl> {
+        let is_taken = self.rules.profile.marks.as_ref().is_some_and(|rules| rules.on_tools);
+        (is_taken && !self.params.has_own_mark).then_some(self.params.cache_ttl)
+    }
+
+    fn last_markable(&self, before: usize, rules: &MarkRules) -> Option<usize> {
+        self.entries[..before].iter().rposition(|entry| {
+            matches!(entry.origin, Origin::History | Origin::Added)
+                && (rules.takes)(entry.role, self.blocks(entry))
+        })
     }
 
     /// Where the call that gave the newest assistant turn had its last marker, if it needs another.
-    fn previous_mark(&self, newest: usize) -> Option<usize> {
+    fn previous_mark(&self, newest: usize, rules: &MarkRules) -> Option<usize> {
         let is_reply = |e: &Entry<'_>| e.role == Role::Assistant && e.origin == Origin::History;
-        let previous = self.last_markable(self.entries[..=newest].iter().rposition(is_reply)?)?;
+        let reply = self.entries[..=newest].iter().rposition(is_reply)?;
+        let previous = self.last_markable(reply, rules)?;
         // A run of calls may count as one block; counting each costs only a spare marker.
         let since = self.entries[previous + 1..=newest].iter();
         let distance: usize =
             since.map(|e| if e.role == Role::Tool { 1 } else { e.blocks.len() }).sum();
-        // OpenAI looks only where there are markers.
-        (self.rules.target != Target::Anthropic || distance >= LOOK_BACK).then_some(previous)
+        (distance >= rules.look_back).then_some(previous)
     }
 }

@@ -1,185 +1,159 @@
-//! A prompt reshaped for one target. Every decision is made here, so that a body's writer only
-//! spells it out. The plan borrows its text from the prompt.
+//! A prompt reshaped for one target. Every decision is made here, from the target's profile, so that
+//! a body's writer only spells it out. The plan borrows its text from the prompt.
 
+mod arrange;
 mod assistant;
 mod binding;
+mod block;
+mod content;
 mod digest;
 mod marks;
 mod results;
-mod turns;
+mod returned;
+mod roles;
+mod said;
+mod unfinished;
 
-use std::borrow::Cow;
-use std::ops::Range;
+use ce_core::{Json, Message, Place, Prompt, Repair, RepairKind, Role, Speaker, Text, Turn};
 
-use ce_core::json::{WriteJson, Writer};
-use ce_core::{Passage, Prompt, Repair, Role, Text};
-
-use crate::media::Media;
-use crate::params::Params;
-use crate::replay::Thought;
-use crate::rules::Rules;
+use crate::RenderError;
+use crate::params::{Params, Situation};
+use crate::profile::Rules;
 use crate::tools::Toolset;
-use crate::{RenderError, Settings, Target};
+pub(crate) use block::{Answers, Block, Call, Entry, Origin, Words};
+use results::Ids;
+pub(crate) use returned::name_of;
+use said::Said;
 
 /// What the planner makes up.
 pub(crate) mod words {
-    pub(crate) const USER_BRIDGE: &str = "Continue.";
-    pub(crate) const ASSISTANT_BRIDGE: &str = "OK.";
-    pub(crate) const NO_OUTPUT: &str = "(no output)";
-    pub(crate) const SEE_BELOW: &str = "(attached below)";
+    use ce_core::Text;
+
+    pub(crate) const USER_BRIDGE: Text = Text::from_static("Continue.");
+    pub(crate) const ASSISTANT_BRIDGE: Text = Text::from_static("OK.");
+    pub(crate) const NO_OUTPUT: Text = Text::from_static("(no output)");
+    pub(crate) const SEE_BELOW: Text = Text::from_static("(attached below)");
+    pub(crate) const ATTACHED: Text = Text::from_static("(attached)");
     pub(crate) const ATTACHED_BY: &str = "Returned by call ";
-    pub(crate) const FAILED: &str = "Error:";
-    /// Gemini's stand-in for a signature that it did not issue.
-    pub(crate) const UNSIGNED: &str = "skip_thought_signature_validator";
+    pub(crate) const FAILED: Text = Text::from_static("Error:");
 }
 
 pub(crate) struct Plan<'a> {
-    pub(crate) rules: Rules,
+    pub(crate) rules: &'a Rules,
     pub(crate) params: Params,
     pub(crate) tools: Toolset<'a>,
     pub(crate) entries: Vec<Entry<'a>>,
     blocks: Vec<Block<'a>>,
+    ids: Ids,
     /// The turns that had signed thinking, in order.
     links: Vec<binding::Link>,
+    /// Whether some turn was paused, or has an opaque block that pairs with another turn's.
+    has_unfinished: bool,
+    /// Settings for going on with the newest turn.
+    resume: Option<Json>,
+    /// The provider's own calls that the reply may answer.
+    pub(crate) open: Vec<Text>,
+    /// The digest that the reply's thinking is bound to, if one was asked for and the model binds.
+    pub(crate) digest: Text,
     pub(crate) repairs: Vec<Repair>,
 }
 
-/// One message. It always has a block that is not a thought.
-pub(crate) struct Entry<'a> {
-    pub(crate) role: Role,
-    pub(crate) origin: Origin,
-    /// The participant, where the target takes one.
-    pub(crate) name: Option<Text>,
-    pub(crate) answers: Option<Answers<'a>>,
-    /// Whether a cache marker goes at its end.
-    pub(crate) marked: bool,
-    blocks: Range<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
-    History,
-    /// Added by the engine, and there again in the next call.
-    Added,
-    /// Made to keep roles in an order that the target takes.
-    Bridge,
-    Tail,
-}
-
-/// The call that a result answers, as it is sent.
-pub(crate) struct Answers<'a> {
-    pub(crate) id: Cow<'a, Text>,
-    pub(crate) name: Cow<'a, Text>,
-    pub(crate) is_error: bool,
-}
-
-pub(crate) enum Block<'a> {
-    /// With Gemini's signature or OpenAI's phase, if the target gets one.
-    Text(Words<'a>, Option<Text>),
-    /// With Gemini's signature.
-    Media(Box<Media>, Option<Text>),
-    Thought(Box<Thought>),
-    Call(Call<'a>),
-    /// A thought whose signature no longer holds.
-    Withheld,
-}
-
-pub(crate) struct Call<'a> {
-    pub(crate) id: Cow<'a, Text>,
-    pub(crate) name: Cow<'a, Text>,
-    /// An object on one line, for a target that takes one.
-    pub(crate) arguments: Cow<'a, Text>,
-    pub(crate) signature: Option<Text>,
-}
-
-#[derive(Clone)]
-pub(crate) enum Words<'a> {
-    Stored(&'a Passage),
-    Made(Text),
-}
-
-impl Words<'_> {
-    pub(crate) fn texts(&self) -> impl Iterator<Item = &Text> {
-        let (segments, made) = match self {
-            Self::Stored(passage) => (passage.segments(), None),
-            Self::Made(text) => (&[][..], Some(text)),
-        };
-        segments.iter().map(|segment| &segment.text).chain(made)
-    }
-}
-
-impl WriteJson for Words<'_> {
-    fn write_json(&self, writer: &mut Writer<'_>) {
-        match self {
-            Self::Stored(passage) => writer.value(*passage),
-            Self::Made(text) => writer.value(text),
-        };
-    }
-}
-
-impl<'a> Block<'a> {
-    fn made(text: impl Into<Text>) -> Self {
-        Self::Text(Words::Made(text.into()), None)
-    }
-
-    pub(crate) fn words(&self) -> Option<&Words<'a>> {
-        if let Self::Text(words, _) = self { Some(words) } else { None }
-    }
-
-    pub(crate) fn call(&self) -> Option<&Call<'a>> {
-        if let Self::Call(call) = self { Some(call) } else { None }
-    }
-
-    pub(crate) fn thought(&self) -> Option<&Thought> {
-        if let Self::Thought(thought) = self { Some(thought) } else { None }
-    }
-}
-
 impl<'a> Plan<'a> {
-    /// The tools and the turns, with the settings as they were given.
-    pub(crate) fn outline(
-        target: Target,
-        prompt: &'a Prompt,
-        settings: &Settings,
-    ) -> Result<Self, RenderError> {
-        let params = Params::read(settings)?;
-        let mut repairs = Vec::new();
-        let mut plan = Self {
-            rules: Rules::new(target, params.model.clone()),
-            params,
-            tools: Toolset::new(&prompt.tools, target, &mut repairs)?,
-            entries: Vec::with_capacity(prompt.messages.len() + 2),
-            blocks: Vec::with_capacity(prompt.messages.len() * 3 / 2 + 2),
+    fn empty(rules: &'a Rules, capacity: usize) -> Self {
+        Self {
+            rules,
+            params: Params::default(),
+            tools: Toolset::default(),
+            entries: Vec::with_capacity(capacity),
+            blocks: Vec::with_capacity(capacity * 3 / 2),
+            ids: Ids::default(),
             links: Vec::new(),
-            repairs,
-        };
-        turns::add_all(&mut plan, &prompt.messages)?;
-        Ok(plan)
+            has_unfinished: false,
+            resume: None,
+            open: Vec::new(),
+            digest: Text::EMPTY,
+            repairs: Vec::new(),
+        }
     }
 
-    /// All that is sent.
+    /// All that is sent. Making the digest reads the whole prompt, so it is done only `for_ticket`.
     pub(crate) fn new(
-        target: Target,
+        rules: &'a Rules,
+        params: Params,
         prompt: &'a Prompt,
-        settings: &Settings,
+        for_ticket: bool,
     ) -> Result<Self, RenderError> {
-        let mut plan = Self::outline(target, prompt, settings)?;
-        if plan.rules.model_name.is_blank() && target != Target::Gemini {
-            return Err(RenderError::NoModel(target));
-        }
-        plan.withhold_unbound_thoughts();
-        if plan.rules.has_marks() {
-            plan.place_marks();
-        }
-        let situation = crate::params::Situation {
-            rules: &plan.rules,
+        let mut plan = Self { params, ..Self::empty(rules, prompt.messages.len() + 2) };
+        plan.tools = Toolset::new(&prompt.tools, &plan.params, rules, &mut plan.repairs)?;
+        plan.ids = Ids::new(&prompt.messages, &rules.profile.calls);
+        plan.add_turns(&prompt.messages)?;
+        plan.settle_unfinished();
+        plan.settle_roles();
+        plan.declare_stand_in();
+        plan.settle_bound_thoughts(for_ticket);
+        plan.place_marks();
+        let situation = Situation {
+            rules,
             tools: &plan.tools,
             forbid_calls: prompt.forbid_calls,
             has_system: !plan.split_system().0.is_empty(),
-            in_thoughtless_loop: target == Target::Anthropic && plan.is_in_thoughtless_loop(),
+            in_thoughtless_loop: rules.profile.reasoning.opens_turn
+                && plan.is_in_thoughtless_loop(),
+            resume: plan.resume.as_ref(),
         };
         plan.params.adapt(&situation, &mut plan.repairs)?;
         Ok(plan)
+    }
+
+    /// What is sent for one message, whatever its neighbours.
+    pub(crate) fn of_message(rules: &'a Rules, message: &'a Message) -> Self {
+        let (mut plan, said) = (Self::empty(rules, 2), Said::from(message));
+        match said.role {
+            Role::Assistant => plan.add_step(&said, &mut std::iter::empty(), Origin::History),
+            Role::Tool => plan.add_lone_result(&said, &message.tool_call_id),
+            _ => plan.add_message(&said, Origin::History),
+        }
+        plan
+    }
+
+    fn add_turns(&mut self, turns: &'a [Turn]) -> Result<(), RenderError> {
+        let tail = turns.iter().rev().take_while(|turn| turn.trace.place == Place::Tail).count();
+        let mut rest = turns;
+        while let [turn, after @ ..] = rest {
+            rest = after;
+            let origin = match turn.trace.place {
+                _ if after.len() < tail => Origin::Tail,
+                Place::History => Origin::History,
+                _ => Origin::Added,
+            };
+            match &turn.speaker {
+                Speaker::System | Speaker::User => self.add_message(&turn.into(), origin),
+                Speaker::Assistant(step) => {
+                    let is_result = |turn: &&Turn| matches!(turn.speaker, Speaker::Tool(_));
+                    let results;
+                    (results, rest) = after.split_at(after.iter().take_while(is_result).count());
+                    let mut results = results::in_call_order(&step.calls, results)?;
+                    self.add_step(&turn.into(), &mut results, origin);
+                }
+                Speaker::Tool(answer) => {
+                    return Err(RenderError::Unpaired(answer.call_id.to_string()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Declares a tool that does nothing, where past calls are refused without any.
+    fn declare_stand_in(&mut self) {
+        let is_call = |block: &Block<'_>| matches!(block, Block::Call(_) | Block::Opaque(..));
+        if self.rules.profile.calls.need_a_tool
+            && self.tools.is_empty()
+            && self.blocks.iter().any(is_call)
+        {
+            self.tools.declare_stand_in();
+            let detail = "a stand-in tool is declared, since past calls need one";
+            self.report(RepairKind::ToolStandIn, &Text::EMPTY, detail);
+        }
     }
 
     pub(crate) fn blocks(&self, entry: &Entry<'_>) -> &[Block<'a>] {
@@ -189,6 +163,33 @@ impl<'a> Plan<'a> {
     /// The leading system messages, and the rest.
     pub(crate) fn split_system(&self) -> (&[Entry<'a>], &[Entry<'a>]) {
         self.entries.split_at(self.entries.iter().take_while(|e| e.role == Role::System).count())
+    }
+
+    /// Makes an entry of the blocks from `start` on.
+    fn close(&mut self, role: Role, origin: Origin, start: usize) -> &mut Entry<'a> {
+        self.entries.push_mut(Entry {
+            role,
+            origin,
+            name: None,
+            answers: None,
+            with: None,
+            marked: false,
+            paused: false,
+            blocks: start..self.blocks.len(),
+        })
+    }
+
+    /// Takes out of an entry the blocks that `goes` picks, given their place in the plan.
+    fn remove_blocks(&mut self, entry: usize, goes: impl Fn(usize, &Block<'_>) -> bool) {
+        let range = &mut self.entries[entry].blocks;
+        let mut end = range.start;
+        for at in range.clone() {
+            if !goes(at, &self.blocks[at]) {
+                self.blocks.swap(end, at);
+                end += 1;
+            }
+        }
+        range.end = end;
     }
 
     /// Whether the assistant is in a run of tool steps for which it gets no thinking back.
@@ -201,7 +202,7 @@ impl<'a> Plan<'a> {
         open.peek().is_some() && open.flatten().all(|block| block.thought().is_none())
     }
 
-    fn report(&mut self, kind: &'static str, message_id: &Text, detail: impl Into<Text>) {
+    fn report(&mut self, kind: RepairKind, message_id: &Text, detail: impl Into<Text>) {
         self.repairs.push(Repair::new(kind, message_id, detail));
     }
 }

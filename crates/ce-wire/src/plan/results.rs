@@ -2,36 +2,37 @@
 
 use std::borrow::Cow;
 
-use ce_core::{Role, Speaker, Text, ToolCall, Turn};
+use ce_core::{RepairKind, Role, Speaker, Text, ToolCall, Turn};
 use foldhash::{HashMap, HashSet, HashSetExt};
 
-use super::{Answers, Block, Origin, Plan, words};
+use super::content::Own;
+use super::{Answers, Block, Origin, Plan, Said, words};
+use crate::RenderError;
 use crate::names::{first_free, is_call_id, made_id};
-use crate::{RenderError, Target};
+use crate::profile::CallRules;
 
 /// Gives each call an id that the target takes and that no earlier call has.
+#[derive(Default)]
 pub(super) struct Ids {
-    target: Target,
-    /// Absent if no id has to change.
+    /// Absent if no two ids can clash.
     taken: Option<HashSet<Text>>,
+    all_stay: bool,
 }
 
 impl Ids {
-    pub(super) fn new(turns: &[Turn], target: Target) -> Self {
-        let is_refused = |turn: &Turn| matches!(&turn.speaker, Speaker::Tool(answer) if !is_call_id(&answer.call_id, target));
-        Self {
-            target,
-            taken: turns.iter().any(is_refused).then(|| HashSet::with_capacity(turns.len())),
-        }
+    pub(super) fn new(turns: &[Turn], rules: &CallRules) -> Self {
+        let is_refused = |turn: &Turn| matches!(&turn.speaker, Speaker::Tool(answer) if !is_call_id(&answer.call_id, rules));
+        let taken = turns.iter().any(is_refused).then(|| HashSet::with_capacity(turns.len()));
+        Self { all_stay: taken.is_none(), taken }
     }
 
-    pub(super) fn sent<'a>(&mut self, id: &'a Text) -> Cow<'a, Text> {
-        let Some(taken) = &mut self.taken else { return Cow::Borrowed(id) };
-        if is_call_id(id, self.target) && taken.insert(id.clone()) {
+    pub(super) fn sent<'a>(&mut self, id: &'a Text, rules: &CallRules) -> Cow<'a, Text> {
+        let count = self.taken.as_ref().map_or(0, HashSet::len);
+        let mut claim = |id: &Text| self.taken.as_mut().is_none_or(|all| all.insert(id.clone()));
+        if self.all_stay || is_call_id(id, rules) && claim(id) {
             return Cow::Borrowed(id);
         }
-        let make = |salt| made_id(id.as_bytes(), salt);
-        Cow::Owned(first_free(taken.len(), make, |made| taken.insert(made.clone())))
+        Cow::Owned(first_free(count, |salt| made_id(id.as_bytes(), salt), claim))
     }
 }
 
@@ -74,29 +75,53 @@ impl<'a> Plan<'a> {
         let mut moved = Vec::new();
         for at in start..self.blocks.len() {
             let Some(call) = self.blocks[at].call() else { continue };
-            let Some(result) = results.next() else { break };
-            let is_error = matches!(&result.speaker, Speaker::Tool(answer) if answer.is_error);
-            let answers = Answers { id: call.id.clone(), name: call.name.clone(), is_error };
-
-            let start = self.blocks.len();
-            if is_error && !self.rules.target.has_structured_calls() {
-                self.blocks.push(Block::made(words::FAILED));
-            }
-            let (content, mut later) = (self.blocks.len(), Vec::new());
-            self.add_content(result, false, &mut later);
-            if !later.is_empty() {
-                self.report("media_moved", &result.id, "a result's media follows in a user turn");
-                moved.push(Block::made([words::ATTACHED_BY, &answers.id, ":"].concat()));
-            }
-            if self.blocks.len() == content && later.is_empty() {
-                self.report("empty_result", &result.id, "an empty result is sent as a short note");
-                self.blocks.push(Block::made(words::NO_OUTPUT));
-            } else if self.blocks.len() == content {
-                self.blocks.push(Block::made(words::SEE_BELOW));
-            }
-            moved.extend(later.into_iter().map(|media| Block::Media(media.into(), None)));
-            self.close(Role::Tool, origin, start).answers = Some(answers);
+            let Some(result) = results.next().map(Said::from) else { break };
+            let (id, name, called) = (call.id.clone(), call.name.clone(), call.called.clone());
+            let answers = Answers { id, name, called, is_error: result.is_error };
+            self.add_result(&result, answers, origin, &mut moved);
         }
+        self.add_moved(moved, origin);
+    }
+
+    /// Adds a result whose call is not in the plan.
+    pub(super) fn add_lone_result(&mut self, result: &Said<'a>, call_id: &'a Text) {
+        let (id, mut moved) = (self.ids.sent(call_id, &self.rules.profile.calls), Vec::new());
+        let name = Cow::Borrowed(result.name);
+        let answers = Answers { id, name, called: None, is_error: result.is_error };
+        self.add_result(result, answers, Origin::History, &mut moved);
+        self.add_moved(moved, Origin::History);
+    }
+
+    fn add_result(
+        &mut self,
+        result: &Said<'a>,
+        answers: Answers<'a>,
+        origin: Origin,
+        moved: &mut Vec<Block<'a>>,
+    ) {
+        let start = self.blocks.len();
+        if result.is_error && !self.rules.profile.calls.error_flag {
+            self.blocks.push(Block::made(words::FAILED));
+        }
+        let content = self.blocks.len();
+        let later = self.add_content(result, Own::default());
+        if !later.is_empty() {
+            let detail = "a result's media follows in a user turn";
+            self.report(RepairKind::MediaMoved, result.id, detail);
+            moved.push(Block::made([words::ATTACHED_BY, &answers.id, ":"].concat()));
+        }
+        if self.blocks.len() == content && later.is_empty() {
+            let detail = "an empty result is sent as a short note";
+            self.report(RepairKind::EmptyResult, result.id, detail);
+            self.blocks.push(Block::made(words::NO_OUTPUT));
+        } else if self.blocks.len() == content {
+            self.blocks.push(Block::made(words::SEE_BELOW));
+        }
+        moved.extend(later.into_iter().map(|media| Block::Media(media.into())));
+        self.close(Role::Tool, origin, start).answers = Some(answers);
+    }
+
+    fn add_moved(&mut self, mut moved: Vec<Block<'a>>, origin: Origin) {
         if !moved.is_empty() {
             let start = self.blocks.len();
             self.blocks.append(&mut moved);

@@ -1,16 +1,17 @@
 //! Deciding which of a reply's calls may run.
 
-use ce_core::{Message, Speaker, Text, ToolCall, ToolError};
+use ce_core::{Json, Message, Text, ToolCall, ToolError};
 use ce_tools::{
     Arguments, ArgumentsError, NameResolver, ResolvedName, generate_name, read_arguments,
 };
 use foldhash::{HashMap, HashSet};
 
-use super::{Asked, Call, Rejected, Rejection};
+use super::piece::Written;
+use super::{Call, Event, Rejected, Rejection};
 use crate::names::{first_free, made_id};
-use crate::schema::Renames;
-use crate::tools::{Offered, Toolset};
-use crate::{Target, arguments};
+use crate::schema::{self, Renames};
+use crate::tools::Callable;
+use crate::{Ticket, arguments};
 
 #[derive(Default)]
 pub(super) struct Judged {
@@ -23,35 +24,86 @@ pub(super) struct Judged {
 }
 
 /// The reason, and what the model is told.
-type Refusal = (Rejection, String);
+pub(super) type Refusal = (Rejection, String);
 
-/// `cut_off` says that the reply stopped for length.
-pub(super) fn judge(
-    mut written: Vec<ToolCall>,
-    cut_off: bool,
-    body: &[u8],
-    tools: &Toolset<'_>,
-    asked: &Asked<'_>,
-) -> Judged {
-    let mut judged = Judged::default();
-    if written.is_empty() {
-        return judged;
+pub(super) struct Judge {
+    ticket: Ticket,
+    /// Made at the first call, which most replies lack.
+    names: Option<Names>,
+    schemas: HashMap<usize, Schemas>,
+    ids: HashSet<Text>,
+}
+
+struct Names {
+    resolver: NameResolver,
+    /// Each tool's place in the ticket, by its own name and by the one that it was sent under.
+    places: HashMap<Text, usize>,
+    /// The same for the sets of a provider's tools.
+    sets: HashMap<Text, usize>,
+}
+
+/// What a tool's arguments are checked against.
+struct Schemas {
+    sent: Option<Json>,
+    /// If arguments were renamed: the way back, and the schema under their own names.
+    original: Option<(Renames, Option<Json>)>,
+}
+
+impl Judge {
+    pub(super) fn new(ticket: Ticket) -> Self {
+        Self { ticket, names: None, schemas: HashMap::default(), ids: HashSet::default() }
     }
-    give_ids(&mut written, body, asked);
-    let judge = Judge::new(tools, asked);
-    let last = written.len() - 1;
-    for (index, mut call) in written.into_iter().enumerate() {
-        let name = judge.own_name(&call.api_name).clone();
-        match judge.admit(&mut call, &name, cut_off && index == last) {
-            Ok(Arguments { object: arguments, json: arguments_json, repaired }) => {
-                let (identifier, api_name) = (call.identifier.clone(), call.api_name.clone());
+
+    pub(super) fn ticket(&self) -> &Ticket {
+        &self.ticket
+    }
+
+    /// Settles a call's id, and gives the event that tells of it.
+    pub(super) fn announce(&mut self, written: &mut Written, reply_id: &str) -> Event {
+        self.give_id(written, reply_id);
+        let (ToolCall { id, identifier, api_name, .. }, ..) = self.resolve(written);
+        Event::Call { id, identifier, api_name }
+    }
+
+    /// Replaces an id that is missing or repeated, the same way on every reading.
+    pub(super) fn give_id(&mut self, written: &mut Written, reply_id: &str) {
+        let id = &mut written.called.id;
+        if id.is_blank() || !self.ids.insert(id.clone()) {
+            let count = self.ids.len();
+            let seed = format!("{} {reply_id} {count} {}", self.ticket.0.seed, written.name);
+            let make = |salt| made_id(seed.as_bytes(), salt);
+            *id = first_free(count, make, |made| self.ids.insert(made.clone()));
+        }
+    }
+
+    /// Adds a call to `judged`. `barred` is why the reply itself rules it out.
+    pub(super) fn judge(
+        &mut self,
+        (written, arguments): &(Written, Text),
+        barred: Option<Refusal>,
+        renames_arguments: bool,
+        judged: &mut Judged,
+    ) {
+        let (mut call, name, tool) = self.resolve(written);
+        let tools = &self.ticket.0.tools;
+        let schemas = tool.map(|at| {
+            &*self.schemas.entry(at).or_insert_with(|| Schemas::new(&tools[at], renames_arguments))
+        });
+        let original = schemas.as_ref().ok().and_then(|schemas| schemas.original.as_ref());
+        let stored = original.and_then(|(back, _)| arguments::renamed(arguments, back));
+        call.arguments = stored.unwrap_or_else(|| arguments::as_text(arguments).clone());
+        match barred.map_or(schemas, Err).and_then(|it| it.read(arguments, &call.arguments)) {
+            Ok(read) => {
+                if read.repaired || original.is_some() {
+                    call.arguments = read.json.compact().into();
+                }
                 judged.calls.push(Call {
                     id: call.id.clone(),
-                    identifier,
-                    api_name,
-                    arguments,
-                    arguments_json,
-                    repaired,
+                    identifier: call.identifier.clone(),
+                    api_name: call.api_name.clone(),
+                    arguments: read.object,
+                    arguments_json: read.json,
+                    repaired: read.repaired,
                 });
             }
             Err((reason, why)) => {
@@ -66,103 +118,44 @@ pub(super) fn judge(
         }
         judged.stored.push(call);
     }
-    judged
-}
 
-/// Gives an id to each call that has none, or that repeats one of this reply.
-fn give_ids(calls: &mut [ToolCall], body: &[u8], asked: &Asked<'_>) {
-    let mut taken = HashSet::default();
-    for call in &mut *calls {
-        if call.id.is_blank() || !taken.insert(call.id.clone()) {
-            call.id = Text::EMPTY;
-        }
-    }
-    let mut latest = "";
-    for turn in &asked.prompt.messages {
-        if let Speaker::Tool(answer) = &turn.speaker {
-            taken.insert(answer.call_id.clone());
-            latest = &answer.call_id;
-        }
-    }
-    // The latest id tells two equal replies apart, even after older ones have left the prompt.
-    let reply = made_id(body, asked.prompt.messages.len());
-    let reply = made_id([latest, &reply].concat().as_bytes(), 0);
-    for (index, call) in calls.iter_mut().enumerate().filter(|(_, call)| call.id.is_empty()) {
-        let make = |salt| made_id(format!("{reply}{index}").as_bytes(), salt);
-        call.id = first_free(taken.len(), make, |made| taken.insert(made.clone()));
+    /// The call in its stored form, its name with our rewriting undone, and its tool's place.
+    fn resolve(&mut self, written: &Written) -> (ToolCall, Text, Result<usize, Refusal>) {
+        let names = self.names.get_or_insert_with(|| Names::new(&self.ticket));
+        let tools = &self.ticket.0.tools;
+        let own = names.places.get(&written.name).map_or(&written.name, |&at| &tools[at].name);
+        let mut call = ToolCall::new(&written.called.id, own, Text::EMPTY);
+        call.thought_signature = written.signature.clone();
+        let tool = match written.set.non_empty() {
+            Some(set) => names.sets.get(set).copied().ok_or_else(not_offered),
+            None => names.resolve(&mut call, own),
+        };
+        let tool =
+            tool.and_then(|at| (!self.ticket.0.forbid_calls).then_some(at).ok_or_else(not_offered));
+        (call, own.clone(), tool)
     }
 }
 
-struct Judge<'a> {
-    tools: &'a Toolset<'a>,
-    resolver: NameResolver,
-    forbid_calls: bool,
-    /// Each tool's own name, by the name that it was sent under.
-    own_names: HashMap<&'a str, &'a Text>,
-    /// For a tool whose arguments were renamed: the way back, and the tool under its own names.
-    originals: HashMap<&'a str, (Renames, Offered<'a>)>,
-}
-
-impl<'a> Judge<'a> {
-    fn new(tools: &'a Toolset<'a>, asked: &Asked<'_>) -> Self {
-        let offered: Vec<Text> = tools.offered.iter().map(|sent| sent.tool.name.clone()).collect();
-        let originals = tools.offered.iter().filter_map(|sent| {
-            let back =
-                sent.renames()?.iter().map(|(own, new)| (new.clone(), own.clone())).collect();
-            Some((sent.tool.name.as_str(), (back, Offered::new(sent.tool, Target::OpenAiChat))))
-        });
-        Self {
-            tools,
-            resolver: NameResolver::new(asked.manifests, Some(&offered)),
-            forbid_calls: asked.prompt.forbid_calls,
-            own_names: tools
-                .offered
-                .iter()
-                .map(|sent| (sent.name().as_str(), &sent.tool.name))
-                .collect(),
-            originals: originals.collect(),
-        }
+impl Names {
+    fn new(ticket: &Ticket) -> Self {
+        let tools = ticket.0.tools.iter().enumerate().filter(|(_, tool)| !tool.is_set);
+        let offered: Vec<Text> = tools.clone().map(|(_, tool)| tool.name.clone()).collect();
+        let names = |(at, tool): (usize, &Callable)| {
+            [(tool.name.clone(), at), (tool.sent_as.or(&tool.name).clone(), at)]
+        };
+        let resolver = NameResolver::new(&ticket.manifests(), Some(&offered));
+        let sets = ticket.0.tools.iter().enumerate().filter(|(_, tool)| tool.is_set);
+        let sets = sets.flat_map(names).collect();
+        Self { resolver, places: tools.flat_map(names).collect(), sets }
     }
 
-    fn own_name<'n>(&'n self, written: &'n Text) -> &'n Text {
-        self.own_names.get(written.as_str()).copied().unwrap_or(written)
-    }
-
-    /// Rewrites `call` to its stored form, and gives its arguments and whether they were mended.
-    fn admit(&self, call: &mut ToolCall, name: &Text, cut_off: bool) -> Result<Arguments, Refusal> {
-        call.api_name = name.clone();
-        let tool = self.resolve(call, name);
-        let original =
-            tool.as_ref().ok().and_then(|tool| self.originals.get(tool.tool.name.as_str()));
-        let stored = original.and_then(|(back, _)| arguments::renamed(&call.arguments, back));
-        let written = std::mem::take(&mut call.arguments);
-        call.arguments = stored.unwrap_or_else(|| arguments::as_text(&written).clone());
-        if cut_off {
-            return Err(refusal(ArgumentsError::Truncated));
-        }
-        let mut read = read_arguments(&written, tool?.schema());
-        if let Some((back, own)) = original {
-            // A model may also use the tool's own names, which it can see in descriptions.
-            let mended = read.as_ref().ok().map(|read| (read.json.as_str(), read.repaired));
-            let (text, repaired) = mended.unwrap_or((&call.arguments, false));
-            let renamed = arguments::renamed(text, back);
-            if let Ok(mut again) = read_arguments(renamed.as_deref().unwrap_or(text), own.schema())
-            {
-                again.repaired |= repaired;
-                read = Ok(again);
-            }
-        }
-        let read = read.map_err(refusal)?;
-        if read.repaired || original.is_some() {
-            call.arguments = read.json.compact().into();
-        }
-        Ok(read)
-    }
-
-    fn resolve(&self, call: &mut ToolCall, name: &str) -> Result<&'a Offered<'a>, Refusal> {
+    /// Gives `call` the names that it is stored under.
+    fn resolve(&self, call: &mut ToolCall, name: &str) -> Result<usize, Refusal> {
         let unknown = || (Rejection::UnknownTool, "there is no tool of this name".to_owned());
-        let mut resolved = self.resolver.resolve(name).ok_or_else(unknown)?;
-        if resolved.in_manifests && self.tools.get(name).is_none() {
+        let Some(mut resolved) = self.resolver.resolve(name) else {
+            return self.sets.get(Callable::ANY).copied().ok_or_else(unknown);
+        };
+        if resolved.in_manifests && !self.places.contains_key(name) {
             // The model may have written the wrong type. Without one, the manifest's own applies.
             let untyped = generate_name(&resolved.identifier, &resolved.api_name, "");
             let is_same = |other: &ResolvedName| {
@@ -177,20 +170,50 @@ impl<'a> Judge<'a> {
             generate_name(&identifier, &api_name, &kind)
         };
         (call.identifier, call.api_name, call.kind) = (identifier, api_name, kind);
-        let tool = self.tools.get(name).or_else(|| self.tools.get(&full_name));
-        tool.filter(|_| offered && !self.forbid_calls)
-            .ok_or_else(|| (Rejection::NotOffered, "this tool is not available now".to_owned()))
+        let tool = self.places.get(name).or_else(|| self.places.get(&full_name));
+        tool.copied().filter(|_| offered).ok_or_else(not_offered)
     }
 }
 
-fn refusal(error: ArgumentsError) -> Refusal {
-    match error {
-        ArgumentsError::Truncated => (
-            Rejection::Truncated,
-            "the arguments were cut off; send them again, shorter".to_owned(),
-        ),
-        ArgumentsError::Invalid(why) => {
-            (Rejection::InvalidArguments, format!("invalid arguments: {why}"))
-        }
+impl Schemas {
+    fn new(tool: &Callable, renames_arguments: bool) -> Self {
+        let own = tool.schema.as_ref();
+        let rewritten = |renames| schema::rewrite(own, renames);
+        let Some(sent) = rewritten(renames_arguments && !tool.as_given) else {
+            return Self { sent: own.cloned(), original: None };
+        };
+        let original = (!sent.renames.is_empty()).then(|| {
+            let back = sent.renames.into_iter().map(|(own, new)| (new, own)).collect();
+            (back, rewritten(false).map(|it| it.schema).or(own.cloned()))
+        });
+        Self { sent: Some(sent.schema), original }
     }
+
+    /// Reads the arguments as they were `written`. `stored` is the same under the tool's own names.
+    fn read(&self, written: &str, stored: &str) -> Result<Arguments, Refusal> {
+        let mut read = read_arguments(written, self.sent.as_ref());
+        if let Some((back, own)) = &self.original {
+            // A model may also use the tool's own names, which it can see in descriptions.
+            let mended = read.as_ref().ok().map(|read| (read.json.as_str(), read.repaired));
+            let (text, repaired) = mended.unwrap_or((stored, false));
+            let renamed = arguments::renamed(text, back);
+            if let Ok(mut again) = read_arguments(renamed.as_deref().unwrap_or(text), own.as_ref())
+            {
+                again.repaired |= repaired;
+                read = Ok(again);
+            }
+        }
+        read.map_err(|error| match error {
+            ArgumentsError::Truncated => too_long(),
+            other => (Rejection::InvalidArguments, format!("invalid arguments: {other}")),
+        })
+    }
+}
+
+fn not_offered() -> Refusal {
+    (Rejection::NotOffered, "this tool is not available now".to_owned())
+}
+
+pub(super) fn too_long() -> Refusal {
+    (Rejection::Truncated, "the arguments were cut off; send them again, shorter".to_owned())
 }

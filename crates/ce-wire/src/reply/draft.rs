@@ -1,147 +1,262 @@
-//! A reply in no target's shape, and the stored message made of it.
+//! A reply in no target's shape, as far as it has come, and the events that tell of it.
 
-use ce_core::{Content, Json, Message, MessageMetadata, Part, Passage, Reasoning, Text, ToolCall};
+use ce_core::json::ReadError;
+use ce_core::{Json, Repair, RepairKind, Text};
 
-use super::{FinishReason, Usage};
-use crate::Target;
-use crate::replay::{Item, Replay, Span, Thought};
+use super::calls::Judge;
+use super::piece::{Body, Piece};
+use super::{Event, Usage};
+use crate::object::Object;
+use crate::replay::{Replay, Span, Thought};
+use crate::{ReplyError, Target, Ticket};
 
-#[derive(Default)]
-pub(super) struct Draft {
-    pub(super) model: Text,
-    pub(super) finish_reason: FinishReason,
-    pub(super) usage: Usage,
-    /// As the model wrote them, the name in `api_name`.
-    pub(super) calls: Vec<ToolCall>,
-    pub(super) media: Vec<Part>,
-    text: String,
-    items: Vec<Item>,
+pub(super) const PARAGRAPH: Text = Text::from_static("\n\n");
+
+/// Why the provider says that it stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Stop,
+    Calls,
+    Length,
+    Refusal,
+    Paused,
+    /// Its calls are not what the model meant.
+    Malformed,
+    /// It waits for something other than a tool's result.
+    Waits,
+    Other,
+}
+
+pub(crate) struct Draft {
+    pub(super) target: Target,
+    /// The provider's id for the reply.
+    pub(crate) id: Text,
+    pub(crate) model: Text,
+    /// Whether the API's mark of a whole reply has arrived.
+    pub(crate) is_whole: bool,
+    pub(crate) ending: Ending,
+    /// The provider's own words for that.
+    pub(crate) detail: Text,
+    pub(crate) usage: Usage,
+    pub(crate) replay: Replay,
+    /// Members of the reply that no request has a place for.
+    pub(crate) kept: Object,
+    pub(super) repairs: Vec<Repair>,
+    pub(super) pieces: Vec<Piece>,
+    pub(super) judge: Judge,
+    pub(super) events: Vec<Event>,
+    /// The pieces that the last events of text and of reasoning came from.
+    shown: [Option<usize>; 2],
 }
 
 impl Draft {
-    pub(super) fn new(model: Text, finish_reason: FinishReason, usage: Usage) -> Self {
-        Self { model, finish_reason, usage, ..Self::default() }
+    pub(super) fn new(ticket: &Ticket) -> Self {
+        Self {
+            target: ticket.target(),
+            id: Text::EMPTY,
+            model: Text::EMPTY,
+            is_whole: false,
+            ending: Ending::Other,
+            detail: Text::EMPTY,
+            usage: Usage::default(),
+            replay: Replay::new(ticket.target()),
+            kept: Object::default(),
+            repairs: Vec::new(),
+            pieces: Vec::new(),
+            judge: Judge::new(ticket.clone()),
+            events: Vec::new(),
+            shown: [None; 2],
+        }
     }
 
-    /// Adds text that runs on from any text just before it.
-    pub(super) fn continue_text(&mut self, text: &str, signature: &Text) {
-        match self.items.last_mut() {
-            Some(Item::Text(span)) if span.signature.is_empty() => {
-                self.text.push_str(text);
-                span.end = self.text.len();
-                span.signature = signature.clone();
+    /// Checks, at the start of a reply, that no other came before it.
+    pub(crate) fn begin(&self) -> Result<(), ReplyError> {
+        if self.is_whole || self.has_pieces() {
+            return Err(self.unreadable("a second reply follows the first; read each apart"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn unreadable(&self, cause: impl Into<String>) -> ReplyError {
+        ReplyError::Unreadable { target: self.target, error: ReadError::new("", cause) }
+    }
+
+    /// Takes the reply's id and model from the first event that has them.
+    pub(crate) fn identify(&mut self, event: &Object, id: &str, model: &str) {
+        for (known, key) in [(&mut self.id, id), (&mut self.model, model)] {
+            if known.is_empty() {
+                *known = event.text(key);
             }
-            Some(Item::Text(_)) => self.add_span(text, signature, &Text::EMPTY),
-            _ => self.start_text(text, signature, &Text::EMPTY),
         }
     }
 
-    /// Adds text as a paragraph of its own.
-    pub(super) fn start_text(&mut self, text: &str, signature: &Text, phase: &Text) {
-        if !(self.text.is_empty() || text.is_empty()) {
-            self.text.push_str("\n\n");
-        }
-        self.add_span(text, signature, phase);
+    /// Notes why the provider stopped: its word, which `endings` looks up, and any explanation.
+    pub(crate) fn stop(&mut self, word: &Text, explanation: &Text, endings: &[(&str, Ending)]) {
+        let known = endings.iter().find(|(known, _)| word == known);
+        self.ending = known.map_or(Ending::Other, |&(_, ending)| ending);
+        let explained = explanation.non_empty().map(|it| [word, ": ", it].concat().into());
+        self.detail = explained.unwrap_or_else(|| word.clone());
     }
 
-    fn add_span(&mut self, text: &str, signature: &Text, phase: &Text) {
+    /// Stores these members of an event, in place of earlier ones.
+    pub(crate) fn keep(&mut self, event: &Object, keys: &[&str]) {
+        let has_content = |(_, value): &(Text, Json)| !matches!(value.as_str(), "{}" | "[]");
+        for (key, value) in event.only(keys).0.into_iter().filter(has_content) {
+            self.kept.set(&key, value);
+        }
+    }
+
+    pub(crate) fn report(&mut self, kind: RepairKind, detail: impl Into<Text>) {
+        self.repairs.push(Repair::new(kind, &Text::EMPTY, detail));
+    }
+
+    /// Reports, once, that the reply has answers besides the first.
+    pub(crate) fn report_other_answers(&mut self) {
+        if self.repairs.iter().all(|repair| repair.kind != RepairKind::OtherAnswers) {
+            self.report(RepairKind::OtherAnswers, "only the first of several answers is read");
+        }
+    }
+
+    /// Adds a block, and gives its place. Text runs on from any text just before it.
+    pub(crate) fn open(&mut self, body: Body) -> usize {
+        let is_text = |body: &Body| matches!(body, Body::Text(_));
+        let runs_on = self.pieces.last().is_some_and(|last| {
+            is_text(&body) && is_text(&last.body) && !(last.is_apart && last.text.is_empty())
+        });
+        self.open_as(body, !runs_on)
+    }
+
+    /// The same for a block that is a paragraph of its own.
+    pub(crate) fn open_apart(&mut self, body: Body) -> usize {
+        self.open_as(body, true)
+    }
+
+    fn open_as(&mut self, body: Body, is_apart: bool) -> usize {
+        self.pieces.push(Piece { body, text: Text::EMPTY.into(), is_apart });
+        self.announce(self.pieces.len() - 1);
+        self.pieces.len() - 1
+    }
+
+    /// Adds a block with its text, reasoning or arguments.
+    pub(crate) fn add(&mut self, body: Body, text: &Text) -> usize {
+        let at = self.open(body);
+        self.append(at, text);
+        at
+    }
+
+    /// Adds text to the newest block, if that is unsigned text, and else starts one.
+    pub(crate) fn continue_text(&mut self, text: &Text, signature: Text) {
         if text.is_empty() && signature.is_empty() {
             return;
         }
-        let start = self.text.len();
-        self.text.push_str(text);
-        let (signature, phase) = (signature.clone(), phase.clone());
-        self.items.push(Item::Text(Span { start, end: self.text.len(), signature, phase }));
+        match self.pieces.last_mut().map(|last| &mut last.body) {
+            Some(Body::Text(span)) if span.signature.is_empty() => span.signature = signature,
+            _ => _ = self.open(Body::Text(Span::signed(signature))),
+        }
+        self.append(self.pieces.len() - 1, text);
     }
 
-    pub(super) fn add_thought(&mut self, thought: Thought) {
-        if thought != Thought::default() {
-            self.items.push(Item::Thought(thought));
+    /// The same for reasoning.
+    pub(crate) fn continue_thought(&mut self, text: &Text, signature: Text) {
+        if text.is_empty() && signature.is_empty() {
+            return;
+        }
+        match self.pieces.last_mut().map(|last| &mut last.body) {
+            Some(Body::Thought(thought)) if !thought.is_signed() => thought.signature = signature,
+            _ => _ = self.open(Body::Thought(Thought::new(&Text::EMPTY, &signature))),
+        }
+        self.append(self.pieces.len() - 1, text);
+    }
+
+    /// Adds to a block's text, reasoning or arguments.
+    pub(crate) fn append(&mut self, at: usize, text: &Text) {
+        let Some(piece) = self.pieces.get_mut(at).filter(|_| !text.is_empty()) else { return };
+        piece.text.push(text);
+        let (shown, event): (_, fn(Text) -> Event) = match &piece.body {
+            Body::Text(_) => (&mut self.shown[0], |text| Event::Text { text }),
+            Body::Thought(_) => (&mut self.shown[1], |text| Event::Reasoning { text }),
+            Body::Call(call) if call.is_announced => {
+                let (id, text) = (call.called.id.clone(), text.clone());
+                return self.events.push(Event::Arguments { id, text });
+            }
+            _ => return,
+        };
+        if shown.replace(at).is_some_and(|before| before != at) && piece.is_apart {
+            self.events.push(event(PARAGRAPH));
+        }
+        self.events.push(event(text.clone()));
+    }
+
+    /// Gives a block its final text. Events tell of as much as is new at its end.
+    pub(crate) fn settle(&mut self, at: usize, text: &Text) {
+        if let Some(new) = text.strip_prefix(self.text(at)) {
+            self.append(at, &text.slice(new));
+        } else if let Some(piece) = self.pieces.get_mut(at) {
+            piece.text = text.clone().into();
         }
     }
 
-    /// `arguments` is JSON text, or the value itself.
-    pub(super) fn add_call(
-        &mut self,
-        id: Text,
-        name: Text,
-        arguments: Option<&Json>,
-    ) -> &mut ToolCall {
-        let arguments =
-            arguments.map(|json| json.parse::<Text>().unwrap_or_else(|_| json.compact().into()));
-        self.items.push(Item::Call);
-        self.calls.push_mut(ToolCall::new(id, name, arguments.unwrap_or_default()))
+    pub(crate) fn text(&self, at: usize) -> &str {
+        self.pieces.get(at).map_or("", |piece| piece.text.as_str())
     }
 
-    pub(super) fn has_thoughts(&self) -> bool {
-        self.thoughts().next().is_some()
+    pub(crate) fn body(&mut self, at: usize) -> Option<&mut Body> {
+        self.pieces.get_mut(at).map(|piece| &mut piece.body)
     }
 
-    fn thoughts(&self) -> impl Iterator<Item = &Thought> {
-        self.items
-            .iter()
-            .filter_map(|item| if let Item::Thought(thought) = item { Some(thought) } else { None })
-    }
-
-    /// All the reasoning as text. A signature is kept beside it only if it signs just that.
-    fn reasoning(&self) -> Option<Reasoning> {
-        let texts = self
-            .thoughts()
-            .flat_map(|thought| std::iter::once(&thought.text).chain(&thought.summary));
-        let texts: Vec<&str> = texts.map(Text::as_str).filter(|text| !text.is_empty()).collect();
-        let mut reasoning = Reasoning::new(texts.join("\n\n"));
-        if let [only] = self.thoughts().collect::<Vec<_>>()[..]
-            && !only.redacted
+    /// Puts another body in a block's place. A call keeps the id that it was announced with.
+    pub(crate) fn replace(&mut self, at: usize, mut body: Body) {
+        let Some(old) = self.body(at) else { return };
+        if let (Body::Call(old), Body::Call(new)) = (&*old, &mut body)
+            && old.is_announced
         {
-            reasoning.signature = only.signature.clone();
+            (new.called.id, new.is_announced) = (old.called.id.clone(), true);
         }
-        (!reasoning.is_blank()).then_some(reasoning)
+        *old = body;
+        self.announce(at);
     }
 
-    /// Whether the message alone gives the reply back: at most a thought, then text, then calls.
-    fn is_plain(&self, target: Target) -> bool {
-        let mut rest = self.items.as_slice();
-        if let [Item::Thought(thought), after @ ..] = rest
-            && !thought.redacted
-            && thought.id.is_empty()
-            && (target != Target::Gemini || thought.signature.is_empty())
-        {
-            rest = after;
-        }
-        if let [Item::Text(span), after @ ..] = rest
-            && span.signature.is_empty()
-            && span.phase.is_empty()
-        {
-            rest = after;
-        }
-        rest.iter().all(|item| *item == Item::Call)
+    /// Leaves out a block that the reply ended in.
+    pub(crate) fn drop_unfinished(&mut self, at: usize) {
+        self.replace(at, Body::Nothing);
+        self.report(RepairKind::UnfinishedBlock, "a block that was not finished is left out");
     }
 
-    pub(super) fn into_message(
-        mut self,
-        target: Target,
-        prefix: Text,
-        calls: Vec<ToolCall>,
-    ) -> Message {
-        let reasoning = self.reasoning().map(Box::new);
-        if target == Target::OpenAiResponses {
-            // Nothing but calls and their reasoning may come between a call and its output.
-            let first_call = self.items.iter().position(|item| *item == Item::Call);
-            let late = &mut self.items[first_call.unwrap_or(0)..];
-            late.sort_by_key(|item| first_call.is_some() && !matches!(item, Item::Text(_)));
+    /// Tells of a call as soon as it has a name, and of the arguments that came before that.
+    pub(crate) fn announce(&mut self, at: usize) {
+        let Some(Piece { body: Body::Call(call), text, .. }) = self.pieces.get_mut(at) else {
+            return;
+        };
+        if call.is_announced || call.name.is_empty() {
+            return;
         }
-        let items = if self.is_plain(target) { Vec::new() } else { self.items };
-        let replay = Replay::new(target, prefix, items).to_json();
-        let mut content = Content::from(Passage::from(Text::from(self.text)));
-        if !self.media.is_empty() {
-            content = content.into_parts().into_iter().chain(self.media).collect::<Vec<_>>().into();
+        call.is_announced = true;
+        self.events.push(self.judge.announce(call, &self.id));
+        if !text.is_empty() {
+            let (id, text) = (call.called.id.clone(), text.to_text());
+            self.events.push(Event::Arguments { id, text });
         }
-        Message {
-            model: self.model,
-            calls,
-            reasoning,
-            metadata: Some(Box::new(MessageMetadata { replay, ..MessageMetadata::default() })),
-            ..Message::assistant(content)
-        }
+    }
+
+    /// Keeps only these blocks, in this order. No place that was given out holds after it.
+    pub(crate) fn reorder(&mut self, places: impl IntoIterator<Item = usize>) {
+        let mut old: Vec<_> = std::mem::take(&mut self.pieces).into_iter().map(Some).collect();
+        self.pieces = places.into_iter().filter_map(|at| old.get_mut(at)?.take()).collect();
+    }
+
+    /// Sorts the blocks, leaving those of equal rank as they are.
+    pub(crate) fn sort_by_rank(&mut self, mut rank: impl FnMut(usize, &Body) -> u8) {
+        let ranks = self.pieces.iter().enumerate().map(|(at, piece)| (rank(at, &piece.body), at));
+        let mut ranks: Vec<_> = ranks.collect();
+        ranks.sort_unstable();
+        self.reorder(ranks.into_iter().map(|(_, at)| at));
+    }
+
+    pub(crate) fn has_pieces(&self) -> bool {
+        !self.pieces.is_empty()
+    }
+
+    pub(crate) fn has_calls(&self) -> bool {
+        self.pieces.iter().any(|piece| matches!(piece.body, Body::Call(_)))
     }
 }

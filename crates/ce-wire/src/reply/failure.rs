@@ -1,51 +1,149 @@
-//! Bodies that say why there is no reply.
+//! A provider's errors, and what a caller can do about each.
 
-use ce_core::Json;
-use ce_core::json::ReadError;
-use serde_json::Value;
+use ce_core::{Json, Text};
 
 use crate::ReplyError;
+use crate::object::{Object, text_of};
 
-/// How much of a body that is not JSON an error quotes.
-const QUOTED_BYTES: usize = 200;
+/// In a message or a code, ignoring case.
+const OVERFLOWS: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size_error",
+    "exceeds the context window",
+    "exceeds the available context size",
+    "exceed context limit",
+    "maximum context length",
+    "maximum prompt length",
+    "prompt is too long",
+    "input is too long",
+    "exceeds the maximum number of tokens",
+    "too large for model with",
+    "reduce the length of the messages",
+    "exceeded model token limit",
+];
 
-/// The failure that a body reports. Vaguer fields count only if it has no reply.
-pub(super) fn find(body: &Json, has_reply: bool) -> Option<ReplyError> {
-    if has_reply && !body.may_contain("error") && !body.may_contain("failed") {
-        return None;
+/// What the prompt's size follows in a message. The first that is found counts.
+const BEFORE_TOKENS: &[&str] = &[
+    "prompt is too long: ",
+    "exceed context limit: ",
+    "input token count (",
+    "prompt contains ",
+    "resulted in ",
+    "request has ",
+    "request contains ",
+    "you requested about ",
+    "you requested ",
+    "(requested: ",
+    "request (",
+];
+
+const BEFORE_LIMIT: &[&str] = &[
+    "maximum context length is ",
+    "maximum prompt length is ",
+    " > ",
+    "tokens allowed (",
+    "tokens allowed ",
+    "model with ",
+    "token limit: ",
+    "limit of ",
+    "context size (",
+];
+
+/// In a code, a type or a status, ignoring case.
+const RETRYABLE_CODES: &[&str] = &[
+    "rate_limit",
+    "overloaded",
+    "api_error",
+    "timeout",
+    "server_error",
+    "internal",
+    "unavailable",
+    "resource_exhausted",
+    "deadline_exceeded",
+    "throttling",
+    "modelstreamerror",
+    "modelnotready",
+    "insufficient_system_resource",
+];
+
+/// In a message, for bodies that have no code.
+const RETRYABLE_WORDS: &[&str] = &[
+    "too many tokens",
+    "too many requests",
+    "rate limit",
+    "try again",
+    "try your request again",
+    "overloaded",
+    "unable to process your request",
+];
+
+/// Waiting does not mend these, whatever their status.
+const LASTING: &[&str] = &["insufficient_quota", "request too large", "request_too_large"];
+
+/// Fails if the event has an `error`.
+pub(crate) fn check(event: &Object) -> Result<(), ReplyError> {
+    let is_set = |error: &&Json| !matches!(error.as_str(), "false" | "\"\"" | "{}" | "[]");
+    match event.get("error").or_else(|| event.get("Error")).filter(is_set) {
+        Some(error) if error.is_object() => {
+            Some(Object::of(error)).filter(|it| !it.is_empty()).map_or(Ok(()), |it| Err(of(&it)))
+        }
+        Some(_) => Err(of(event)),
+        None => Ok(()),
     }
-    let body: Value = serde_json::from_str(body.as_str()).ok()?;
-    // Google sometimes wraps the error in a list.
-    let body = body.get(0).unwrap_or(&body);
-    let places = [&body["error"], &body["choices"][0]["error"], &body["message"], &body["detail"]];
-    let is_set = |value: &&Value| {
-        value
-            .as_object()
-            .map_or(!value.is_null() && *value != false && *value != "", |o| !o.is_empty())
-    };
-    if let Some(error) = places.into_iter().take(if has_reply { 2 } else { 4 }).find(is_set) {
-        let message = error.as_str().or(error["message"].as_str()).filter(|text| !text.is_empty());
-        return Some(ReplyError::Provider(
-            message.map_or_else(|| error.to_string(), str::to_owned),
-        ));
-    }
-    if body["status"] == "failed" {
-        return Some(ReplyError::Provider("the response failed".to_owned()));
-    }
-    let feedback = &body["promptFeedback"];
-    let reason = feedback["blockReason"].as_str().filter(|_| !has_reply)?;
-    let message = feedback["blockReasonMessage"].as_str();
-    Some(ReplyError::Blocked(message.map_or(reason.to_owned(), |text| format!("{reason}: {text}"))))
 }
 
-/// Adds the start of the body, which is often a proxy's page or a stream.
-pub(super) fn quoting(mut error: ReadError, body: &[u8]) -> ReadError {
-    let start = String::from_utf8_lossy(&body[..body.len().min(QUOTED_BYTES)]);
-    let hint = if start.starts_with("data:") || start.starts_with("event:") {
-        "; streamed replies are not read"
+/// The error that an event may be, if it is nothing else.
+pub(crate) fn vague(event: &Object) -> Option<ReplyError> {
+    let says = |key| event.get(key).is_some_and(|it| key == "detail" || !it.is_object());
+    ["message", "Message", "detail"].into_iter().any(says).then(|| of(event))
+}
+
+/// An error of which the provider gave only a code and perhaps some words.
+pub(crate) fn coded(code: &str, said: &Object) -> ReplyError {
+    let mut said = said.clone();
+    said.set("code", crate::object::json_of(code));
+    of(&said)
+}
+
+/// The error that an object describes.
+pub(crate) fn of(error: &Object) -> ReplyError {
+    let said =
+        ["message", "Message", "error", "detail"].into_iter().filter_map(|key| error.get(key));
+    let said: Vec<Text> = said.map(text_of).filter(|text| !text.is_empty()).collect();
+    // A gateway passes on the provider's own words beside its summary.
+    let upstream = error.object("metadata").text("raw");
+    let said: Vec<&str> = said.iter().chain(upstream.non_empty()).map(Text::as_str).collect();
+    let message =
+        if said.is_empty() { error.to_json().as_str().to_owned() } else { said.join(": ") };
+
+    let keys = ["code", "Code", "type", "__type", "status", "status_code"];
+    let codes = keys.map(|key| error.text(key).to_ascii_lowercase());
+    let words = message.to_ascii_lowercase();
+    let in_codes = |sign: &&str| codes.iter().any(|code| code.contains(sign));
+    let in_words = |sign: &&str| words.contains(sign);
+    let anywhere = |sign: &&str| in_codes(sign) || in_words(sign);
+    if OVERFLOWS.iter().any(anywhere) {
+        let tokens = error.count("n_prompt_tokens").or_else(|| figure(&words, BEFORE_TOKENS));
+        let limit = error.count("n_ctx").or_else(|| figure(&words, BEFORE_LIMIT));
+        return ReplyError::Overflow { message, tokens, limit };
+    }
+    let statuses = || codes.iter().filter_map(|code| code.parse::<u16>().ok());
+    let is_uncoded = codes.iter().all(|code| matches!(code.as_str(), "" | "error"));
+    let passes = statuses().any(|status| matches!(status, 408 | 409 | 429 | 500..600))
+        || RETRYABLE_CODES.iter().any(in_codes)
+        || is_uncoded && RETRYABLE_WORDS.iter().any(in_words);
+    if passes && !LASTING.iter().any(anywhere) {
+        ReplyError::Retryable(message)
     } else {
-        ""
-    };
-    error.cause = format!("{}{hint}; the body starts {:?}", error.cause, start.trim());
-    error
+        ReplyError::Provider(message)
+    }
+}
+
+/// The number after the first of `leads` that one follows.
+fn figure(words: &str, leads: &[&str]) -> Option<u64> {
+    leads.iter().find_map(|lead| {
+        let after = words.split_once(lead)?.1.chars();
+        let number = after.take_while(|c| c.is_ascii_digit() || *c == ',');
+        number.filter(char::is_ascii_digit).collect::<String>().parse().ok()
+    })
 }

@@ -1,29 +1,21 @@
-//! What reading a reply takes and gives.
+//! What reading a reply gives.
 
-use ce_core::{Json, Message, Prompt, Text};
-use ce_tools::Manifest;
+use ce_core::json::{WriteJson, Writer, serialize_written};
+use ce_core::{Json, Message, Repair, Text};
 use serde::ser::Error;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::Settings;
-
-/// The request that a reply answers.
-#[derive(Debug, Clone, Copy)]
-pub struct Asked<'a> {
-    /// The prompt that was rendered. Its tools are the ones that were offered.
-    pub prompt: &'a Prompt,
-    /// The settings that it was rendered with.
-    pub settings: &'a Settings,
-    /// Every known manifest, offered or not.
-    pub manifests: &'a [Manifest],
-}
-
 /// A model's answer.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Reply {
+    /// The answer, to show.
+    pub text: Text,
+    /// The reasoning, to show.
+    pub reasoning: Text,
     /// What to append to the stored history: the assistant's message, then an error result for
     /// each rejected call.
     pub messages: Vec<Message>,
@@ -31,15 +23,80 @@ pub struct Reply {
     pub calls: Vec<Call>,
     /// The calls that must not run, which `messages` already answers.
     pub rejected: Vec<Rejected>,
+    /// Whether the turn is over. If not, append `messages` and the results of `calls`, and call again.
+    pub done: bool,
     /// Why the model stopped.
     pub finish_reason: FinishReason,
+    /// The same in the provider's own words. May be empty.
+    #[serde(default, skip_serializing_if = "Text::is_empty")]
+    pub detail: Text,
     /// What was billed.
     pub usage: Usage,
+    /// What was left out or needs attention.
+    pub repairs: Vec<Repair>,
+}
+
+/// A piece of a reply, for showing it as it arrives. Only the finished [`Reply`] says what may run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// More of the answer.
+    Text {
+        /// The new text.
+        text: Text,
+    },
+    /// More of the reasoning.
+    Reasoning {
+        /// The new text.
+        text: Text,
+    },
+    /// The start of a call.
+    #[non_exhaustive]
+    Call {
+        /// The id that it will have in the reply.
+        id: Text,
+        /// The manifest that has the function. May be empty.
+        identifier: Text,
+        /// The function's own name.
+        api_name: Text,
+    },
+    /// More of a call's arguments, as the model writes them.
+    Arguments {
+        /// The call's id.
+        id: Text,
+        /// The new JSON text.
+        text: Text,
+    },
+}
+
+impl WriteJson for Event {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        writer.object(|writer| {
+            match self {
+                Self::Text { text } => writer.field("type", "text").field("text", text),
+                Self::Reasoning { text } => writer.field("type", "reasoning").field("text", text),
+                Self::Call { id, identifier, api_name } => {
+                    writer.field("type", "call").field("id", id);
+                    writer.optional("identifier", identifier.non_empty()).field("apiName", api_name)
+                }
+                Self::Arguments { id, text } => {
+                    writer.field("type", "arguments").field("id", id).field("text", text)
+                }
+            };
+        });
+    }
+}
+
+impl Serialize for Event {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize_written(self, serializer)
+    }
 }
 
 /// A call of a tool that was offered, with whole arguments.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", try_from = "SavedCall")]
+#[non_exhaustive]
 pub struct Call {
     /// The id that its result must carry.
     pub id: Text,
@@ -64,8 +121,30 @@ fn with_every_digit<S: Serializer>(json: &Json, serializer: S) -> Result<S::Ok, 
         .serialize(serializer)
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a call")]
+struct SavedCall {
+    id: Text,
+    #[serde(default)]
+    identifier: Text,
+    api_name: Text,
+    arguments: Json,
+    repaired: bool,
+}
+
+impl TryFrom<SavedCall> for Call {
+    type Error = serde_json::Error;
+
+    fn try_from(saved: SavedCall) -> Result<Self, Self::Error> {
+        let SavedCall { id, identifier, api_name, arguments: arguments_json, repaired } = saved;
+        let arguments = serde_json::from_str(arguments_json.as_str())?;
+        Ok(Self { id, identifier, api_name, arguments, arguments_json, repaired })
+    }
+}
+
 /// A call that must not run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
 pub struct Rejected {
     /// The call's id.
     pub id: Text,
@@ -76,22 +155,24 @@ pub struct Rejected {
 }
 
 /// Why a call must not run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
 #[serde(rename_all = "snake_case")]
 pub enum Rejection {
     /// No known tool has the name.
     UnknownTool,
     /// The tool is known, but this request did not let the model call it.
     NotOffered,
-    /// The arguments were cut off.
+    /// The arguments, or the reply, were cut off.
     Truncated,
-    /// The arguments are not one object with every required key.
+    /// The arguments are not one object with every required key, or the provider says so.
     InvalidArguments,
 }
 
 /// Why a model stopped.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum FinishReason {
     /// It finished its answer.
     Stop,
@@ -99,32 +180,37 @@ pub enum FinishReason {
     ToolCalls,
     /// It ran out of tokens.
     Length,
-    /// Anything else, such as a content filter.
+    /// It, or the provider's filter, declined.
+    Refusal,
+    /// The provider paused the turn. Call again to go on.
+    Paused,
+    /// The stream ended early.
+    Interrupted,
+    /// Anything else. See the reply's `detail`.
     #[default]
     Other,
 }
 
 /// The tokens that were billed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Usage {
-    /// The prompt, cached tokens included.
+    /// The prompt, with what was read from and written to the cache.
     pub input_tokens: u64,
     /// The part of the prompt that was read from the cache.
     pub cached_tokens: u64,
+    /// The part of the prompt that was written to the cache.
+    pub cache_write_tokens: u64,
     /// The reply, reasoning included.
     pub output_tokens: u64,
+    /// The part of the reply that was reasoning, if the provider says.
+    pub reasoning_tokens: u64,
 }
 
 impl Usage {
     /// Adds up a provider's counts, of which any may be absent.
-    pub(super) fn of(input: &[Option<u64>], cached: Option<u64>, output: &[Option<u64>]) -> Self {
-        let sum =
-            |counts: &[Option<u64>]| counts.iter().flatten().copied().fold(0, u64::saturating_add);
-        Self {
-            input_tokens: sum(input),
-            cached_tokens: cached.unwrap_or(0),
-            output_tokens: sum(output),
-        }
+    pub(crate) fn sum(counts: impl IntoIterator<Item = Option<u64>>) -> u64 {
+        counts.into_iter().flatten().fold(0, u64::saturating_add)
     }
 }

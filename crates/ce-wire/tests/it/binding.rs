@@ -69,10 +69,7 @@ fn the_spelling_of_stored_json_does_not_count() {
 }
 
 #[test]
-fn stored_digests_of_both_kinds_hold() {
-    let mut history = history(&[false; 3]);
-    let prefix = &mut history[4]["metadata"]["replay"]["prefix"];
+fn the_digest_is_the_one_that_is_stored() {
+    let prefix = &history(&[false; 3])[4]["metadata"]["replay"]["prefix"];
     assert_eq!(prefix, "xxh3:8339143e7eee1d1e821d5d771df5757a");
-    *prefix = "c5e0e79df6af97f428c110ed24eeafdf".into();
-    assert_eq!(signatures(&prompt(history.into(), tools())), json!(["s0", "s1", "s2"]));
 }

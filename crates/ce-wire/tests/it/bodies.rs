@@ -186,7 +186,7 @@ fn a_signature_goes_only_to_its_issuer() {
         (Anthropic, "claude-sonnet-4-5", "qwen3", Value::Null, false),
         (Anthropic, "claude-sonnet-4-5", "alias", json!({"v": 1, "target": "anthropic"}), true),
         (Anthropic, "claude-sonnet-4-5", "", json!({"v": 1, "target": "gemini"}), false),
-        (Anthropic, "claude-sonnet-4-5", "", json!({"v": 2, "target": "anthropic"}), false),
+        (Anthropic, "claude-sonnet-4-5", "", json!({"v": 3, "target": "anthropic"}), false),
         (Anthropic, "claude-sonnet-4-5", "", json!("junk"), false),
         (Anthropic, "claude-opus-5-5", "", Value::Null, false),
         (Gemini, "gpt-4o", "", Value::Null, false),

@@ -48,7 +48,8 @@ fn markers_end_the_system_text_the_history_and_the_previous_call() {
 #[test]
 fn a_tail_changes_nothing_before_it() {
     let history = [vec![system("s"), user("u")], step(2)].concat();
-    for target in Target::ALL {
+    // Bedrock takes no two user turns in a row, so there the tail joins the last one.
+    for target in Target::ALL.into_iter().filter(|&target| target != Target::Bedrock) {
         let without = body(target, history.clone().into());
         let with = body(target, [history.clone(), vec![tail()]].concat().into());
         assert!(turns(&with).starts_with(turns(&without)), "{target}");

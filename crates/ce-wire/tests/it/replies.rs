@@ -30,17 +30,18 @@ fn a_reply_has_its_documented_shape() {
     let reply = chat("tool_calls", &[("a", "search", r#"{"q":1,}"#), ("b", "teleport", "")]);
     let error = "Not run: there is no tool of this name.";
     let expected = json!({
+        "text": "", "reasoning": "", "done": false, "detail": "tool_calls", "repairs": [],
         "messages": [
             {"role": "assistant", "content": "", "model": "gpt-4o",
                 "tools": [{"id": "a", "identifier": "web", "apiName": "search", "arguments": r#"{"q":1}"#, "type": "mcp"},
                     {"id": "b", "apiName": "teleport", "arguments": "{}"}],
-                "metadata": {"replay": {"v": 1, "target": "openai-chat"}}},
+                "metadata": {"replay": {"v": 2, "target": "openai-chat"}}},
             {"role": "tool", "content": error, "tool_call_id": "b", "plugin": {"apiName": "teleport"},
                 "pluginError": {"message": error}}],
         "calls": [{"id": "a", "identifier": "web", "apiName": "search", "arguments": {"q": 1}, "repaired": true}],
         "rejected": [{"id": "b", "name": "teleport", "reason": "unknown_tool"}],
         "finishReason": "tool_calls",
-        "usage": {"inputTokens": 0, "cachedTokens": 0, "outputTokens": 0}});
+        "usage": {"inputTokens": 0, "cachedTokens": 0, "cacheWriteTokens": 0, "outputTokens": 0, "reasoningTokens": 0}});
     assert_eq!(answer(OpenAiChat, &reply, false), Ok(expected));
 }
 
@@ -99,7 +100,7 @@ fn text_stop_reasons_and_usage_are_read() {
             json!({"error": null, "choices": [{"finish_reason": "content_filter", "message": {"content": null, "refusal": "No."}}],
             "usage": {"prompt_tokens": 9, "completion_tokens": 2, "prompt_tokens_details": {"cached_tokens": 4}}}),
             "No.",
-            "other",
+            "refusal",
             [9, 4, 2],
         ),
         (
@@ -149,10 +150,8 @@ fn text_stop_reasons_and_usage_are_read() {
             (&read["messages"][0]["content"], &read["finishReason"]),
             (&json!(content), &json!(finish_reason))
         );
-        assert_eq!(
-            read["usage"],
-            json!({"inputTokens": input, "cachedTokens": cached, "outputTokens": output})
-        );
+        let counts = ["inputTokens", "cachedTokens", "outputTokens"].map(|key| &read["usage"][key]);
+        assert_eq!(json!(counts), json!([input, cached, output]));
     }
 }
 
@@ -169,17 +168,12 @@ fn a_failure_is_quoted() {
         ),
         (
             Anthropic,
-            json!({"type": "error", "error": {"message": "Overloaded"}}),
-            provider("Overloaded"),
+            json!({"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}),
+            ReplyError::Retryable("Busy".into()),
         ),
         (Mistral, json!({"object": "error", "message": "Too long"}), provider("Too long")),
         (Mistral, json!({"detail": [{"msg": "Extra"}]}), provider(r#"[{"msg":"Extra"}]"#)),
         (Gemini, json!([{"error": {"message": "Quota"}}]), provider("Quota")),
-        (
-            Gemini,
-            json!({"promptFeedback": {"blockReason": "SAFETY"}}),
-            ReplyError::Blocked("SAFETY".into()),
-        ),
     ] {
         assert_eq!(answer(target, &reply, false), Err(expected));
     }
@@ -191,11 +185,109 @@ fn what_is_no_reply_is_refused_with_the_cause() {
         Asked { prompt: &ce_core::Prompt::default(), settings: &usual(Anthropic), manifests: &[] };
     for (body, cause) in [
         ("<h1>502</h1>", "<h1>502</h1>"),
-        ("event: ping", "streamed"),
-        (r#"{"choices":[]}"#, "content: missing"),
-        (r#"{"content":[{"text":1}]}"#, "content[0].text"),
+        ("", "empty"),
+        (r#"{"choices":[]}"#, "nothing in the body is a reply"),
+        (r#"{"content":[{"text":"#, "ends inside its JSON"),
     ] {
         let error = Anthropic.read_reply(body.as_bytes(), &asked).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_blocked_prompt_is_a_refusal() {
+    let read =
+        answer(Gemini, &json!({"promptFeedback": {"blockReason": "SAFETY"}}), false).unwrap();
+    assert_eq!([&read["finishReason"], &read["detail"]], ["refusal", "SAFETY"]);
+}
+
+#[test]
+fn an_overflow_has_the_providers_figures() {
+    for (error, tokens, limit) in [
+        (
+            json!({"message": "This model's maximum context length is 128000 tokens. However, your messages resulted in 130,500 tokens."}),
+            Some(130_500),
+            Some(128_000),
+        ),
+        (json!({"message": "Your input exceeds the context window of this model."}), None, None),
+        (
+            json!({"message": "prompt is too long: 215034 tokens > 200000 maximum"}),
+            Some(215_034),
+            Some(200_000),
+        ),
+        (
+            json!({"code": 400, "message": "The input token count (1200293) exceeds the maximum number of tokens allowed (1048576)."}),
+            Some(1_200_293),
+            Some(1_048_576),
+        ),
+        (
+            json!({"message": "Prompt contains 40000 tokens, too large for model with 32768 maximum context length"}),
+            Some(40_000),
+            Some(32_768),
+        ),
+        (
+            json!({"type": "exceed_context_size_error", "message": "Too big", "n_prompt_tokens": 2100, "n_ctx": 2048}),
+            Some(2_100),
+            Some(2_048),
+        ),
+        (
+            json!({"code": 400, "message": "Provider returned error", "metadata": {"raw": "Input is too long"}}),
+            None,
+            None,
+        ),
+    ] {
+        let read = answer(OpenAiChat, &json!({"error": error}), false);
+        let Err(ReplyError::Overflow { tokens: said, limit: most, .. }) = read else {
+            panic!("{read:?}")
+        };
+        assert_eq!((said, most), (tokens, limit), "{error}");
+    }
+}
+
+#[test]
+fn only_what_may_pass_is_retryable() {
+    for (body, kind) in [
+        (
+            json!({"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "m"}}),
+            "retryable",
+        ),
+        (json!({"error": {"code": "rate_limit_exceeded", "message": "m"}}), "retryable"),
+        (json!({"message": "Too many tokens, please wait before trying again."}), "retryable"),
+        (json!({"Error": {"Code": "ThrottlingException", "Message": "m"}}), "retryable"),
+        (json!({"error": {"code": 429, "type": "insufficient_quota", "message": "m"}}), "other"),
+        (json!({"error": {"type": "request_too_large", "message": "m"}}), "other"),
+        (
+            json!({"error": {"type": "invalid_request_error", "message": "Fix it and try again"}}),
+            "other",
+        ),
+    ] {
+        assert_eq!(answer(Target::Bedrock, &body, false).unwrap_err().kind(), kind, "{body}");
+    }
+}
+
+#[test]
+fn a_reply_that_the_provider_disowns_offers_no_call() {
+    let call = json!({"type": "tool_use", "id": "a", "name": "search", "input": {}});
+    for reason in ["refusal", "schema_enforcement_failed"] {
+        let read =
+            answer(Anthropic, &json!({"stop_reason": reason, "content": [call]}), false).unwrap();
+        assert_eq!((&read["calls"], &read["rejected"][0]["id"]), (&json!([]), &json!("a")));
+    }
+}
+
+#[test]
+fn a_ticket_and_a_reply_go_through_serde_both_ways() {
+    let tools = json!([{"name": "a.b", "parameters": {"properties": {"x y": {}}}}, {"type": "bash_20250124", "name": "bash"}]);
+    let ticket = ticket_for(Anthropic, &prompt(json!([user("u")]), tools), &usual(Anthropic));
+    let mut saved = json!(ticket);
+    assert_eq!(serde_json::from_value::<ce_wire::Ticket>(saved.clone()).unwrap(), ticket);
+
+    let call = json!({"type": "tool_use", "id": "c", "name": saved["tools"][0]["sentAs"], "input": {"n": 1}});
+    let reply = ticket.read_reply(json!({"content": [call]}).to_string().as_bytes()).unwrap();
+    let loaded: ce_wire::Reply = serde_json::from_str(&json!(reply).to_string()).unwrap();
+    assert_eq!((json!(loaded), &loaded.calls), (json!(reply), &reply.calls));
+    assert_eq!(loaded.calls[0].api_name, "a.b");
+
+    saved["v"] = 2.into();
+    assert!(serde_json::from_value::<ce_wire::Ticket>(saved).is_err());
 }

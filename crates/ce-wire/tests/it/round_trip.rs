@@ -1,7 +1,9 @@
 //! Build, read a reply, store it, and build again for any target.
 
 use ce_tools::Manifest;
-use ce_wire::Target::{self, Anthropic, DeepSeek, Gemini, Mistral, OpenAiChat, OpenAiResponses};
+use ce_wire::Target::{
+    self, Anthropic, Bedrock, DeepSeek, Gemini, Mistral, OpenAiChat, OpenAiResponses,
+};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -18,8 +20,9 @@ fn tools() -> Value {
 
 /// The names of the tools as they are sent, and the first one's argument.
 fn sent_names(body: &Value) -> (Value, String) {
-    let argument = all(&body["tools"], "required")[0][0].as_str().map(str::to_owned);
-    (all(&body["tools"], "name"), argument.unwrap_or_default())
+    let tools = body.get("toolConfig").unwrap_or(&body["tools"]);
+    let argument = all(tools, "required")[0][0].as_str().map(str::to_owned);
+    (all(tools, "name"), argument.unwrap_or_default())
 }
 
 /// A reply with reasoning, text and two calls.
@@ -53,6 +56,12 @@ fn reply_to(body: &Value, target: Target) -> Value {
             {"text": "Looking."},
             {"functionCall": {"name": names[0], "args": arguments}, "thoughtSignature": SIGNATURE},
             {"functionCall": {"name": names[1]}}]}}]}),
+        Bedrock => json!({"stopReason": "tool_use", "output": {"message": {"content": [
+            {"reasoningContent": {"reasoningText": {"text": THOUGHT, "signature": SIGNATURE}}},
+            {"text": "Looking."},
+            {"toolUse": {"toolUseId": "tooluse_1", "name": names[0], "input": arguments}},
+            {"toolUse": {"toolUseId": "tooluse_2", "name": names[1], "input": {}}}]}}}),
+        other => unreachable!("{other} has no reply"),
     }
 }
 
@@ -102,7 +111,7 @@ fn every_pair_of_targets_continues_a_conversation() {
             );
 
             // Each id is sent once with its call and once with its result.
-            let keys = ["id", "call_id", "tool_call_id", "tool_use_id"];
+            let keys = ["id", "call_id", "tool_call_id", "tool_use_id", "toolUseId"];
             let ids = objects(&history)
                 .into_iter()
                 .flat_map(|o| keys.map(|key| o[key].as_str()))
@@ -142,7 +151,7 @@ fn interleaved_blocks_go_back_in_their_places() {
     let parts = json!([{"text": "t", "thought": true, "thoughtSignature": "czA="},
         {"text": "One.", "thoughtSignature": "czE="}, {"text": " Two."}, call("a"), call("b"),
         {"text": "", "thoughtSignature": "czI="}]);
-    let reply = json!({"candidates": [{"content": {"parts": parts}}]});
+    let reply = json!({"candidates": [{"finishReason": "STOP", "content": {"parts": parts}}]});
     assert_eq!(replayed(Gemini, &reply, |_| {})[0]["parts"], parts);
 
     let call =
@@ -151,7 +160,8 @@ fn interleaved_blocks_go_back_in_their_places() {
         |id| json!({"type": "reasoning", "id": id, "summary": [], "encrypted_content": "czE="});
     let said = json!({"type": "message", "phase": "commentary", "content": [{"text": "One."}]});
     let reply = json!({"output": [thought("rs_1"), call("a"), said, thought("rs_2"), call("b"), thought("rs_3")]});
-    let said = json!({"role": "assistant", "content": "One.", "phase": "commentary"});
+    let said =
+        json!({"type": "message", "role": "assistant", "content": "One.", "phase": "commentary"});
     assert_eq!(
         replayed(OpenAiResponses, &reply, |_| {})[..5],
         [thought("rs_1"), said, call("a"), thought("rs_2"), call("b")]
@@ -167,6 +177,6 @@ fn a_stored_replay_of_version_1_opens() {
     assert_eq!(
         body(OpenAiResponses, json!([stored]))["input"],
         json!([{"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": "Hm."}], "encrypted_content": "czE="},
-            {"role": "assistant", "content": "One.", "phase": "final_answer"}])
+            {"type": "message", "role": "assistant", "content": "One.", "phase": "final_answer"}])
     );
 }

@@ -169,7 +169,8 @@ fn forbidding_calls_beats_any_choice_and_a_choice_needs_tools() {
     let forced = settings("m", &Value::Null, &json!({"tool_choice": "required"}));
     for target in Target::ALL {
         let forbidden = fields(target, &forced, json!([{"name": "find"}]), true).to_string();
-        assert!(forbidden.to_lowercase().contains("\"none\""), "{forbidden}");
+        // Bedrock has no such choice, so only the ticket rejects a call.
+        assert_eq!(forbidden.to_lowercase().contains("\"none\""), target != Target::Bedrock);
         assert!(!fields(target, &forced, json!([]), true).to_string().contains("tool"));
     }
 }
@@ -192,8 +193,9 @@ fn params_never_repeat_a_key() {
         target.render(&prompt, &settings("m", &Value::Null, &params), &mut out).unwrap();
         let body: Value = serde_json::from_slice(&out).unwrap();
         assert_eq!(body.to_string().as_bytes(), out, "{target}");
-        assert_eq!(body["tools"][1], json!({"type": "web"}));
-        assert_eq!(body["model"].as_str(), (target != Gemini).then_some("other"));
+        assert_eq!(all(&body, "tools")[0][1], json!({"type": "web"}));
+        let names_model = !matches!(target, Gemini | Target::Bedrock);
+        assert_eq!(body["model"].as_str(), names_model.then_some("other"));
     }
 }
 

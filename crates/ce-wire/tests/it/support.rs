@@ -4,7 +4,8 @@
 
 use ce_core::{Message, Place, Prompt, RepairKind, json};
 use ce_tools::{Manifest, generate_name};
-use ce_wire::{Asked, Reply, ReplyError, Settings, Target};
+use ce_wire::{Asked, Reply, ReplyError, Settings, Target, Ticket};
+use proptest::test_runner::{Config, TestRng, TestRunner};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -24,6 +25,8 @@ pub(crate) fn usual(target: Target) -> Settings {
         Target::Gemini => "gemini-3-pro-preview",
         Target::DeepSeek => "deepseek-reasoner",
         Target::Mistral => "magistral-medium-latest",
+        Target::Bedrock => "us.anthropic.claude-sonnet-4-6",
+        other => unreachable!("{other} has no usual model"),
     })
 }
 
@@ -70,6 +73,17 @@ pub(crate) fn read(
     manifests: &[Manifest],
 ) -> Result<Reply, ReplyError> {
     target.read_reply(reply.to_string().as_bytes(), &Asked { prompt, settings, manifests })
+}
+
+pub(crate) fn ticket_for(target: Target, prompt: &Prompt, settings: &Settings) -> Ticket {
+    target.ticket(&Asked { prompt, settings, manifests: &[] }).unwrap()
+}
+
+/// Runs the same cases every time.
+pub(crate) fn seeded(cases: u32) -> TestRunner {
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    let rng = TestRng::deterministic_rng(config.rng_algorithm);
+    TestRunner::new_with_rng(config, rng)
 }
 
 pub(crate) fn user(text: &str) -> Value {

@@ -1,0 +1,42 @@
+//! What can fail.
+
+use ce_core::{PipelineError, ProcessorError};
+use ce_processors::OverBudget;
+use ce_wire::{RenderError, ReplyError};
+
+/// Why a request could not be built, or a reply read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// What cannot be cut does not fit the budget.
+    #[error("budget: {0}")]
+    OverBudget(OverBudget),
+    /// A step ended the run early, for this reason, so there is no body to send.
+    #[error("a step aborted the build: {0}")]
+    Aborted(String),
+    /// A step failed.
+    #[error(transparent)]
+    Pipeline(PipelineError),
+    /// The target cannot take the prompt, however it is rewritten.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// The reply is an error, or not one of the target's.
+    #[error(transparent)]
+    Reply(#[from] ReplyError),
+    /// There is no counter for the request's model or `budget.tokenizer`.
+    #[error("{0}")]
+    Tokenizer(String),
+}
+
+/// A built-in step's failure gets its own variant.
+impl From<PipelineError> for Error {
+    fn from(error: PipelineError) -> Self {
+        let ProcessorError { processor, cause } = error.cause;
+        match cause.downcast() {
+            Ok(own) => *own,
+            Err(cause) => {
+                Self::Pipeline(PipelineError { cause: ProcessorError { processor, cause } })
+            }
+        }
+    }
+}

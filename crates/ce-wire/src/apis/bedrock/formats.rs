@@ -1,0 +1,28 @@
+//! Converse names media by a format where others give a MIME type.
+
+use crate::media::{Kind, Media, mime};
+
+const IMAGES: &[&str] = &["png", "jpeg", "gif", "webp"];
+const DOCUMENTS: &[&str] = &["pdf", "csv", "doc", "docx", "xls", "xlsx", "html", "txt", "md"];
+const VIDEOS: &[&str] = &["mov", "mp4", "webm", "mpeg"];
+const AUDIO: &[&str] = &["mp3", "wav", "aac", "flac", "m4a", "ogg"];
+
+/// The key of a kind's block, and its formats.
+pub(super) const KINDS: [(Kind, &str, &[&str]); 4] = [
+    (Kind::Image, "image", IMAGES),
+    (Kind::File, "document", DOCUMENTS),
+    (Kind::Video, "video", VIDEOS),
+    (Kind::Audio, "audio", AUDIO),
+];
+
+/// The key of the block for some media and its format, if Converse has one for it.
+pub(super) fn spelling(media: &Media) -> Option<(&'static str, &'static str)> {
+    let (_, key, formats) = KINDS.iter().find(|(kind, ..)| *kind == media.kind)?;
+    let format = if media.mime == mime::JPEG { "jpeg" } else { mime::extension(&media.mime) };
+    (media.is_inline() && formats.contains(&format)).then_some((key, format))
+}
+
+/// The MIME type of a format in a block with this key.
+pub(super) fn mime_of(key: &str, format: &str) -> String {
+    mime::of_path(&format!(".{format}")).map_or_else(|| format!("{key}/{format}"), str::to_owned)
+}

@@ -1,0 +1,8 @@
+//! Amazon Bedrock's Converse.
+
+mod formats;
+mod profile;
+mod read;
+mod write;
+
+pub(super) use profile::API;

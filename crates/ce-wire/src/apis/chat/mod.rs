@@ -1,0 +1,9 @@
+//! Chat Completions, in the dialects of OpenAI and the servers that copy it, DeepSeek and Mistral.
+
+mod calls;
+mod profile;
+mod read;
+mod reasoning;
+mod write;
+
+pub(super) use profile::{DEEPSEEK, MISTRAL, OPENAI};

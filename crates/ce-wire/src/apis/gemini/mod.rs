@@ -1,0 +1,8 @@
+//! Google's `generateContent`.
+
+mod partial;
+mod profile;
+mod read;
+mod write;
+
+pub(super) use profile::API;

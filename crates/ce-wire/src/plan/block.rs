@@ -1,0 +1,136 @@
+//! What a plan is made of.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use ce_core::json::{WriteJson, Writer};
+use ce_core::{Json, Passage, Role, Text};
+
+use crate::media::Media;
+use crate::replay::{Called, Opaque, Span, Thought};
+
+/// One message. It always has a block that is not a thought.
+pub(crate) struct Entry<'a> {
+    pub(crate) role: Role,
+    pub(crate) origin: Origin,
+    /// The participant, where the target takes one.
+    pub(crate) name: Option<Text>,
+    pub(crate) answers: Option<Answers<'a>>,
+    /// Members that the message came with.
+    pub(crate) with: Option<Json>,
+    /// Whether a cache marker goes at its end.
+    pub(crate) marked: bool,
+    /// Whether the provider stopped in the middle of this turn.
+    pub(super) paused: bool,
+    pub(super) blocks: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    History,
+    /// Added by the engine, and there again in the next call.
+    Added,
+    /// Made to keep roles in an order that the target takes.
+    Bridge,
+    Tail,
+}
+
+/// The call that a result answers, as it is sent.
+pub(crate) struct Answers<'a> {
+    pub(crate) id: Cow<'a, Text>,
+    pub(crate) name: Cow<'a, Text>,
+    pub(crate) called: Option<Box<Called>>,
+    pub(crate) is_error: bool,
+}
+
+pub(crate) enum Block<'a> {
+    /// With its signature, phase or citations, if the target gets any.
+    Text(Words<'a>, Option<Box<Span>>),
+    Media(Box<Media>),
+    Thought(Box<Thought>),
+    Call(Call<'a>),
+    /// With the answer that was made up for it, if any.
+    Opaque(Box<Opaque>, Option<Json>),
+}
+
+pub(crate) struct Call<'a> {
+    pub(crate) id: Cow<'a, Text>,
+    pub(crate) name: Cow<'a, Text>,
+    /// An object on one line, for a target that takes one.
+    pub(crate) arguments: Cow<'a, Text>,
+    pub(crate) signature: Option<Text>,
+    pub(crate) called: Option<Box<Called>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Words<'a> {
+    Stored(&'a Passage),
+    /// A stretch of what is stored.
+    Cut(Text),
+    Made(Text),
+}
+
+impl Words<'_> {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &Text> {
+        let (segments, text) = match self {
+            Self::Stored(passage) => (passage.segments(), None),
+            Self::Cut(text) | Self::Made(text) => (&[][..], Some(text)),
+        };
+        segments.iter().map(|segment| &segment.text).chain(text)
+    }
+}
+
+impl WriteJson for Words<'_> {
+    fn write_json(&self, writer: &mut Writer<'_>) {
+        match self {
+            Self::Stored(passage) => writer.value(*passage),
+            Self::Cut(text) | Self::Made(text) => writer.value(text),
+        };
+    }
+}
+
+impl<'a> Block<'a> {
+    pub(super) fn made(text: impl Into<Text>) -> Self {
+        Self::Text(Words::Made(text.into()), None)
+    }
+
+    pub(crate) fn words(&self) -> Option<&Words<'a>> {
+        if let Self::Text(words, _) = self { Some(words) } else { None }
+    }
+
+    pub(crate) fn media(&self) -> Option<&Media> {
+        if let Self::Media(media) = self { Some(media) } else { None }
+    }
+
+    pub(crate) fn call(&self) -> Option<&Call<'a>> {
+        if let Self::Call(call) = self { Some(call) } else { None }
+    }
+
+    pub(crate) fn thought(&self) -> Option<&Thought> {
+        if let Self::Thought(thought) = self { Some(thought) } else { None }
+    }
+
+    pub(crate) fn opaque(&self) -> Option<&Opaque> {
+        if let Self::Opaque(opaque, _) = self { Some(opaque) } else { None }
+    }
+
+    /// Whether a turn of only such blocks would be refused.
+    pub(super) fn is_silent(&self) -> bool {
+        match self {
+            Self::Text(words, _) => words.texts().all(Text::is_blank),
+            other => other.thought().is_some(),
+        }
+    }
+}
+
+impl Call<'_> {
+    /// The type of the block that it came in. Empty for a function.
+    pub(crate) fn kind(&self) -> &str {
+        self.called.as_ref().map_or("", |called| &called.kind)
+    }
+
+    /// That block's other members.
+    pub(crate) fn with(&self) -> Option<&Json> {
+        self.called.as_ref()?.with.as_ref()
+    }
+}

@@ -1,0 +1,153 @@
+//! Adding a message's text and media to a plan.
+
+use ce_core::{Content, Part, Passage, RepairKind, Role, Text};
+
+use super::returned::thought_in;
+use super::{Block, Origin, Plan, Said, Words, words};
+use crate::media::{Kind, Media};
+use crate::names::{is_participant_name, made_name};
+use crate::object::Object;
+use crate::replay::Span;
+
+/// What the target gets back of an assistant's own parts.
+#[derive(Default)]
+pub(super) struct Own {
+    pub(super) signatures: bool,
+    /// How many media parts, from the first on.
+    pub(super) media: usize,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn add_message(&mut self, said: &Said<'a>, origin: Origin) {
+        let start = self.blocks.len();
+        self.add_content(said, Own::default());
+        if self.blocks.len() == start {
+            return self.report_empty(said);
+        }
+        if origin == Origin::History {
+            self.resume = None;
+        }
+        let blocks = &self.blocks[start..];
+        if self.rules.profile.turns.files_need_text
+            && blocks.iter().filter_map(Block::media).any(|media| media.kind == Kind::File)
+            && blocks.iter().all(|block| block.words().is_none())
+        {
+            self.blocks.push(Block::made(words::ATTACHED));
+            self.report(RepairKind::BridgingTurn, said.id, "a file is given a word of text");
+        }
+        let name = self.participant(said);
+        self.close(said.role, origin, start).name = name;
+    }
+
+    pub(super) fn report_empty(&mut self, said: &Said<'_>) {
+        let detail = "a message with nothing to send is left out";
+        self.report(RepairKind::EmptyMessage, said.id, Text::from_static(detail));
+    }
+
+    pub(super) fn participant(&mut self, said: &Said<'_>) -> Option<Text> {
+        let name = said.name.non_empty()?;
+        if !self.rules.profile.turns.participant_names {
+            let detail = format!("the target has no place for the name `{name}`");
+            self.report(RepairKind::NameDropped, said.id, detail);
+            return None;
+        }
+        if is_participant_name(name) {
+            return Some(name.clone());
+        }
+        let made = made_name(name, 0);
+        let detail = format!("the name `{name}` is sent as `{made}`");
+        self.report(RepairKind::NameRewritten, said.id, detail);
+        Some(made)
+    }
+
+    /// Adds a message's text and media. It gives the media that a result cannot hold.
+    pub(super) fn add_content(&mut self, said: &Said<'a>, mut own: Own) -> Vec<Media> {
+        let mut later = Vec::new();
+        if let Content::Text(passage) = said.content {
+            self.add_text(passage, None, said);
+        }
+        for part in said.content.parts() {
+            let signature = match part {
+                Part::Text { signature, .. } | Part::Image { signature, .. } => {
+                    self.returned_signature(signature, own.signatures, said)
+                }
+                _ => None,
+            };
+            if let Some(passage) = part.passage() {
+                self.add_text(passage, signature, said);
+            } else if let Some(media) = Media::of(part) {
+                let is_own = own.media > 0;
+                own.media -= usize::from(is_own);
+                later.extend(self.add_media(Media { signature, ..media }, is_own, said));
+            } else if thought_in(part).is_none() {
+                self.add_other(part, said);
+            } else if said.role != Role::Assistant {
+                let detail = "only the assistant can have reasoning";
+                self.report(RepairKind::ReasoningDropped, said.id, detail);
+            }
+        }
+        later
+    }
+
+    fn add_text(&mut self, passage: &'a Passage, signature: Option<Text>, said: &Said<'_>) {
+        if !passage.is_blank() || signature.is_some() {
+            let span = signature.map(|signature| Span::signed(signature).into());
+            self.blocks.push(Block::Text(Words::Stored(passage), span));
+        } else if !passage.is_empty() {
+            self.report(RepairKind::BlankText, said.id, "text of only whitespace is left out");
+        }
+    }
+
+    fn add_media(&mut self, media: Media, is_own: bool, said: &Said<'_>) -> Option<Media> {
+        let rules = &self.rules.profile.media;
+        let has_place = match said.role {
+            Role::System => false,
+            Role::Assistant => is_own || rules.from_assistant,
+            _ => true,
+        };
+        if !(has_place && (rules.takes)(&media)) {
+            self.add_note(media.note(), said);
+        } else if said.role == Role::Tool && !(rules.fits_in_result)(&media, said.is_error) {
+            return Some(media);
+        } else {
+            self.blocks.push(Block::Media(media.into()));
+        }
+        None
+    }
+
+    /// A part of no type of ours, which the API may know.
+    fn add_other(&mut self, part: &Part, said: &Said<'_>) {
+        let own = match part {
+            Part::Other(json) if matches!(said.role, Role::User | Role::Tool) => {
+                (self.rules.profile.turns.own_part)(&Object::of(json))
+            }
+            _ => None,
+        };
+        match own {
+            Some(opaque) => {
+                self.has_unfinished |= !opaque.answers.is_empty();
+                self.blocks.push(Block::Opaque(opaque.into(), None));
+            }
+            None => self.add_note("[unsupported content omitted]".into(), said),
+        }
+    }
+
+    fn add_note(&mut self, note: Text, said: &Said<'_>) {
+        self.report(RepairKind::MediaOmitted, said.id, &note);
+        self.blocks.push(Block::made(note));
+    }
+
+    pub(super) fn returned_signature(
+        &mut self,
+        stored: &Text,
+        keep: bool,
+        said: &Said<'_>,
+    ) -> Option<Text> {
+        let signature = stored.non_empty()?;
+        if !keep {
+            let detail = Text::from_static("a signature goes back only to its issuer");
+            self.report(RepairKind::SignatureDropped, said.id, detail);
+        }
+        keep.then(|| signature.clone())
+    }
+}

@@ -1,0 +1,74 @@
+//! From a prompt to a body and its ticket.
+
+use ce_core::json::Writer;
+use ce_core::{Prompt, Repair};
+
+use crate::params::Params;
+use crate::plan::Plan;
+use crate::profile::Rules;
+use crate::{Asked, RenderError, Settings, Target, Ticket};
+
+impl Target {
+    /// Appends the request body for a prompt to `out`, as one line of JSON, and gives a list of
+    /// whatever had to be removed, renamed or made up. After an error `out` is as it was.
+    ///
+    /// Each call in the prompt must have an id of its own, and one result among the turns straight
+    /// after it, as the default pipeline ensures. Anything else is mended here.
+    pub fn render(
+        self,
+        prompt: &Prompt,
+        settings: &Settings,
+        out: &mut Vec<u8>,
+    ) -> Result<Vec<Repair>, RenderError> {
+        self.write(prompt, settings, &mut Writer::new(out))
+    }
+
+    /// Like [`render`](Self::render), to a writer. After an error nothing has been written.
+    pub fn write(
+        self,
+        prompt: &Prompt,
+        settings: &Settings,
+        writer: &mut Writer<'_>,
+    ) -> Result<Vec<Repair>, RenderError> {
+        self.with_plan(prompt, settings, false, |plan| write(plan, writer))
+    }
+
+    /// Like [`write`](Self::write), and gives the ticket that reads the reply.
+    pub fn write_with_ticket(
+        self,
+        asked: &Asked<'_>,
+        writer: &mut Writer<'_>,
+    ) -> Result<(Vec<Repair>, Ticket), RenderError> {
+        self.with_plan(asked.prompt, asked.settings, true, |plan| {
+            let ticket = Ticket::new(&plan, asked);
+            Ok((write(plan, writer)?, ticket))
+        })
+    }
+
+    /// The ticket for a body that has been written already.
+    pub fn ticket(self, asked: &Asked<'_>) -> Result<Ticket, RenderError> {
+        self.with_plan(asked.prompt, asked.settings, true, |plan| Ok(Ticket::new(&plan, asked)))
+    }
+
+    fn with_plan<T>(
+        self,
+        prompt: &Prompt,
+        settings: &Settings,
+        for_ticket: bool,
+        then: impl FnOnce(Plan<'_>) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        let params = Params::read(settings)?;
+        let rules = Rules::new(self, &params);
+        then(Plan::new(&rules, params, prompt, for_ticket)?)
+    }
+}
+
+fn write(plan: Plan<'_>, writer: &mut Writer<'_>) -> Result<Vec<Repair>, RenderError> {
+    let Rules { target, model_name, profile, .. } = plan.rules;
+    let model = Some(model_name).filter(|_| profile.settings.names_model);
+    if model.is_some_and(ce_core::Text::is_blank) {
+        return Err(RenderError::NoModel(*target));
+    }
+    writer.object(|writer| (target.api().write)(&plan, writer.optional("model", model)));
+    Ok(plan.repairs)
+}
