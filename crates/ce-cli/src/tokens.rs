@@ -17,7 +17,7 @@ pub(crate) fn run(args: &TokensArgs) -> Result<()> {
 }
 
 fn table(counts: &TokenReport) -> Report {
-    let TokenReport { accounting, threshold, needs_compression, attachments } = counts;
+    let TokenReport { accounting, threshold, needs_compression, attachments, .. } = counts;
     let mut report = Report::default();
     report.heading("Tokens by source");
     let sources =

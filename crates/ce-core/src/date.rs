@@ -58,7 +58,11 @@ impl<'de> Deserialize<'de> for Date {
 
 impl Serialize for Date {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.map(|instant| instant.timestamp_millis()).serialize(serializer)
+        match self.0 {
+            Some(instant) => serializer.serialize_i64(instant.timestamp_millis()),
+            // `null` would load as no date at all.
+            None => serializer.serialize_str("invalid"),
+        }
     }
 }
 

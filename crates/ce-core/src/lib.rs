@@ -44,7 +44,7 @@ pub use json::Json;
 pub use message::{
     Attachments, Card, Content, ContextSelection, File, FilePart, LineRange, Media, Message,
     MessageMetadata, PageSelection, Part, Place, Plugin, Reaction, Reasoning, Role, Snapshot,
-    TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
+    Source, TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
 };
 pub use passage::{Holders, Kind, Passage, STORED, Segment};
 pub use pipeline::{

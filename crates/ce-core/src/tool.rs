@@ -42,7 +42,8 @@ impl Tool {
     }
 
     fn write_fields(&self, writer: &mut Writer<'_>) {
-        writer.optional("name", self.name.non_empty());
+        let is_named = !self.name.is_empty() || !self.is_provided();
+        writer.optional("name", is_named.then_some(&self.name));
         writer.optional("description", self.description.as_ref());
         writer.optional("parameters", self.parameters.as_ref());
     }

@@ -12,6 +12,7 @@ use crate::{Engine, Error, Request, budget, engine, pipeline};
 /// A request's tokens by source, and whether its history should be compressed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct TokenReport {
     /// The counts. A card counts as all that it flattens to.
     #[serde(flatten)]

@@ -26,7 +26,7 @@ pub struct Built {
 impl Built {
     #[inline]
     pub(crate) fn new(run: Run, request: &Request) -> Self {
-        let Run { messages, tools, mut metadata, abort_reason, stats } = run;
+        let Run { messages, tools, mut metadata, abort_reason, stats, .. } = run;
         let mut prompt = Prompt::new(messages, tools);
         prompt.forbid_calls = request.force_finish && !prompt.tools.is_empty();
         if prompt.forbid_calls {

@@ -5,13 +5,14 @@ use schemars::transform::RecursiveTransform;
 use schemars::{Schema, json_schema};
 use serde_json::{Value, json};
 
-use crate::{Message, Request};
+use crate::Message;
+use crate::request::Fields;
 
 pub(crate) fn request() -> Value {
     let settings = SchemaSettings::draft2020_12().with_transform(RecursiveTransform(allow_null));
     let mut generator = settings.into_generator();
     let messages = generator.subschema_for::<Vec<Message>>();
-    let mut schema = generator.into_root_schema_for::<Request>();
+    let mut schema = generator.into_root_schema_for::<Fields>();
     // A bare array of messages is a request too. Each keyword applies to its own type alone.
     schema.insert("type".to_owned(), json!(["object", "array"]));
     schema.insert("items".to_owned(), messages.get("items").cloned().unwrap_or_default());
@@ -34,3 +35,5 @@ fn allow_null(schema: &mut Schema) {
         }
     }
 }
+
+ce_core::schema_like!(crate::Request, Fields);

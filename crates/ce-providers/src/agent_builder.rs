@@ -3,7 +3,7 @@
 use ce_core::Text;
 use ce_core::json::or_default;
 use ce_slots::Block;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::Markup;
 pub use crate::settings::OfficialTool;
@@ -14,7 +14,7 @@ const INSTRUCTION: &str = "Settings of the agent being edited. togglePlugin swit
 const SYSTEM_ROLE_LIMIT: usize = 10_000;
 
 /// The agent that is being edited.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AgentBuilderContext {
@@ -30,7 +30,7 @@ pub struct AgentBuilderContext {
 }
 
 /// How an agent is shown.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AgentMeta {
@@ -48,7 +48,7 @@ pub struct AgentMeta {
 }
 
 /// How an agent behaves.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AgentConfig {

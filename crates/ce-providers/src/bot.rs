@@ -3,7 +3,7 @@
 use ce_core::json::or_default;
 use ce_core::{Context, Layout, Text};
 use ce_slots::{Block, Slot};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::{Markup, block_of, place_all};
 
@@ -14,7 +14,7 @@ const DELIVERY: &str = "Plain replies are delivered for you. Use sendMessage or 
 const FORMATTING: &str = "Markdown and HTML do not render. Lay out plain text.";
 
 /// The chat platform that the agent speaks in.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct BotPlatformContext {

@@ -3,10 +3,10 @@
 use ce_core::Text;
 use ce_core::json::scalar;
 use ce_slots::{Block, Tag};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A place in Discord.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct DiscordContext {
@@ -19,7 +19,7 @@ pub struct DiscordContext {
 }
 
 /// A server or a thread.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Named {
@@ -31,7 +31,7 @@ pub struct Named {
 }
 
 /// A channel.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Channel {

@@ -3,7 +3,7 @@
 use ce_core::Text;
 use ce_core::json::{or_default, scalar};
 use ce_slots::Block;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::agent_builder::OfficialTool;
 use crate::markup::Markup;
@@ -15,7 +15,7 @@ const INSTRUCTION: &str = "Settings of the group being edited. Use inviteAgent a
 const SYSTEM_PROMPT_LIMIT: usize = 500;
 
 /// The group that is being edited.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct GroupAgentBuilderContext {
@@ -39,7 +39,7 @@ pub struct GroupAgentBuilderContext {
 }
 
 /// How a group behaves.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct GroupConfig {
@@ -57,7 +57,7 @@ pub struct GroupConfig {
 }
 
 /// How a group's supervisor behaves.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct SupervisorConfig {
@@ -71,7 +71,7 @@ pub struct SupervisorConfig {
 }
 
 /// An agent in the group.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct GroupMember {

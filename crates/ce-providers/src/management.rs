@@ -3,7 +3,7 @@
 use ce_core::json::{or_default, scalar};
 use ce_core::{Context, Text};
 use ce_slots::{Block, Slot};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::{Markup, place_all};
 use crate::settings::{self, label, section};
@@ -25,7 +25,7 @@ const PLUGIN_KINDS: [(&str, &str); 4] = [
 ];
 
 /// The agents, models and plugins that the user has.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AgentManagementContext {
@@ -49,7 +49,7 @@ pub struct AgentManagementContext {
 }
 
 /// One of the user's agents.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AgentSummary {
@@ -63,7 +63,7 @@ pub struct AgentSummary {
 }
 
 /// A provider of models.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Provider {
@@ -78,7 +78,7 @@ pub struct Provider {
 }
 
 /// A model that an agent can be given.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Model {
@@ -95,7 +95,7 @@ pub struct Model {
 }
 
 /// What a model can do.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[expect(clippy::struct_excessive_bools, reason = "independent flags, as they are stored")]
@@ -115,7 +115,7 @@ pub struct Abilities {
 }
 
 /// A plugin that an agent can be given.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AvailablePlugin {
@@ -131,7 +131,7 @@ pub struct AvailablePlugin {
 }
 
 /// An agent that the user addressed.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct MentionedAgent {

@@ -3,7 +3,7 @@
 use ce_core::json::{or_default, scalar};
 use ce_core::{Date, Text};
 use ce_slots::Block;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::{Markup, written};
 
@@ -11,7 +11,7 @@ const INSTRUCTION: &str = "<instruction>Remembered from earlier conversations. U
     continuity and to personalise.</instruction>";
 
 /// The memory feature.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct UserMemory {
@@ -24,7 +24,7 @@ pub struct UserMemory {
 }
 
 /// The memories that were retrieved for this call.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Memories {
@@ -46,7 +46,7 @@ pub struct Memories {
 }
 
 /// The user in outline.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Persona {
@@ -57,7 +57,7 @@ pub struct Persona {
 }
 
 /// One side of who the user is.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Identity {
@@ -76,7 +76,7 @@ pub struct Identity {
 }
 
 /// Something that the user is involved in.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Situation {
@@ -90,7 +90,7 @@ pub struct Situation {
 }
 
 /// Something that the user has learnt.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Experience {
@@ -104,7 +104,7 @@ pub struct Experience {
 }
 
 /// Something that the user likes done.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Preference {

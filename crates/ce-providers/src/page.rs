@@ -3,7 +3,7 @@
 use ce_core::Text;
 use ce_core::json::{or_default, scalar};
 use ce_slots::Block;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::Markup;
 use crate::units;
@@ -14,7 +14,7 @@ const GUIDANCE: &str = "Edit this with lobe-agent-documents, never PageAgent. Us
     look up document_id in listDocuments (scope \"currentTopic\").";
 
 /// A page in the editor.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Page {
@@ -28,7 +28,7 @@ pub struct Page {
 }
 
 /// A page's title and size.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct PageMetadata {
@@ -43,7 +43,7 @@ pub struct PageMetadata {
 }
 
 /// What was open when the run began.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct InitialContext {
@@ -56,7 +56,7 @@ pub struct InitialContext {
 }
 
 /// The document that a topic is about.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ActiveTopicDocument {
@@ -73,7 +73,7 @@ pub struct ActiveTopicDocument {
 }
 
 /// What the task manager shows.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct TaskManager {
@@ -82,7 +82,7 @@ pub struct TaskManager {
 }
 
 /// What has changed since the run began.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct StepContext {

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use ce_core::json::{or_default, scalar};
 use ce_core::{Message, Text};
 use ce_slots::Block;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::Markup;
 
 const ACTION_TAG: &str = "action-tag";
 
 /// A skill or a tool that the user picked.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Selected {

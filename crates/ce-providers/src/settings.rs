@@ -4,13 +4,13 @@
 use ce_core::Text;
 use ce_core::json::or_default;
 use ce_slots::{Block, Tag};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::{Markup, written};
 use crate::units;
 
 /// A tool that an agent or a group can be given.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct OfficialTool {

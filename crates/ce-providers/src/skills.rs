@@ -3,12 +3,12 @@
 use ce_core::json::or_default;
 use ce_skills::Skill;
 use ce_slots::Block;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::{Markup, unless_blank};
 
 /// The agent's skills.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct SkillsConfig {

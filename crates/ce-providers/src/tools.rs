@@ -4,14 +4,14 @@ use ce_core::json::or_default;
 use ce_core::{Layout, Text};
 use ce_slots::Block;
 use ce_tools::Manifest;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::markup::Markup;
 
 const NO_DESCRIPTION: Text = Text::from_static("no description");
 
 /// Tools that the model may turn on.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ToolDiscoveryConfig {
@@ -21,7 +21,7 @@ pub struct ToolDiscoveryConfig {
 }
 
 /// A tool that is installed and not enabled.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AvailableTool {

@@ -1,7 +1,7 @@
 //! Where blocks go, in both layouts.
 
 use ce_core::{
-    Content, Context, Layout, Message, Passage, Place, Repair, RepairKind, Role, Segment,
+    Content, Context, Layout, Message, Passage, Place, Repair, RepairKind, Role, Segment, Text,
 };
 
 use crate::{Block, wrapper};
@@ -13,6 +13,7 @@ pub(crate) const SEPARATOR: &str = "\n\n";
 /// In the cache layout, a volatile block and any block for [`LastUser`](Self::LastUser) or for
 /// the end goes into one wrapper in the tail instead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Slot {
     /// Appended to the system message.
     System,
@@ -118,8 +119,10 @@ fn append(content: &mut Content, text: Passage) {
     if passage.is_empty() {
         *passage = text;
     } else {
-        passage
-            .push(Segment { volatile: first.volatile, ..Segment::data(SEPARATOR, first.origin) });
+        passage.push(Segment {
+            volatile: first.volatile,
+            ..Segment::data(Text::from_static(SEPARATOR), first.origin)
+        });
         passage.extend(text);
     }
 }

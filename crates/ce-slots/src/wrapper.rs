@@ -20,8 +20,10 @@ const OPENING: &str = "<!-- SYSTEM CONTEXT (NOT PART OF USER QUERY) -->\n\
 pub fn add(content: &mut Content, block: Passage) {
     let Some(first) = block.segments().first() else { return };
     let (origin, volatile) = (first.origin, first.volatile);
-    let own =
-        |text: &'static str, kind, origin| Segment { volatile, ..Segment::new(text, kind, origin) };
+    let own = |text: &'static str, kind, origin| Segment {
+        volatile,
+        ..Segment::new(Text::from_static(text), kind, origin)
+    };
     let Some(passage) = last_passage(content) else { return };
     load_saved(passage);
     let end = passage.segments().iter().rposition(|segment| segment.kind == Kind::WrapperEnd);

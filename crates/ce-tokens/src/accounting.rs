@@ -14,6 +14,7 @@ pub const DEFAULT_DRIFT: f64 = 1.25;
 /// Where the tokens of a context go.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Accounting {
     /// The input's messages by index, then those that the engine made.
     pub messages: Vec<MessageTokens>,

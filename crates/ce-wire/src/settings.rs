@@ -1,7 +1,7 @@
 //! What a body needs besides the prompt.
 
 use ce_core::{Json, Text};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::params::Params;
 
@@ -69,13 +69,16 @@ impl CommonSettings {
 }
 
 /// How long a cached prefix lives. An unknown value reads as the default.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(from = "Text")]
+#[non_exhaustive]
 pub enum CacheTtl {
     /// `5m`.
     #[default]
+    #[serde(rename = "5m")]
     FiveMinutes,
     /// `1h`, which costs more to write.
+    #[serde(rename = "1h")]
     OneHour,
 }
 

@@ -156,14 +156,12 @@ impl<'a> Toolset<'a> {
         let members = Object::of(&declaration);
         let own = (rules.target.api().own_tool)(&members);
         let Some(callables) = own.or_else(|| (!is_known(&members)).then(Vec::new)) else {
-            return if let Some(function) =
-                declaration.parse::<Tool>().ok().filter(|tool| !tool.is_provided())
-            {
-                self.offer(Cow::Owned(function), rules, report)
-            } else {
-                let name = name_of(&declaration);
-                report(RepairKind::ToolDropped, format!("the tool `{name}` is another API's"));
-            };
+            let function = declaration.parse::<Tool>().ok().filter(|tool| !tool.is_provided());
+            if let Some(function) = function {
+                return self.offer(Cow::Owned(function), rules, report);
+            }
+            let detail = format!("the tool `{}` is another API's", name_of(&declaration));
+            return report(RepairKind::ToolDropped, detail);
         };
         if let Some(twin) = callables.iter().find(|it| self.by_name.contains_key(&it.name)) {
             let detail = format!("a second tool `{}` is not sent", twin.name);

@@ -51,11 +51,17 @@ impl Drop for Reading {
 
 /// The span of `part`, if the parser took that from the document being read.
 #[inline]
-pub(super) fn share(part: &str) -> Option<Span> {
+pub(crate) fn share(part: &str) -> Option<Span> {
     let (_, base) = PARSER.get()?;
     DOCUMENT.with_borrow(|document| {
         Span::at(document.as_ref()?, part.as_ptr().addr().checked_sub(base)?, part.len())
     })
+}
+
+/// Whether one of our own parsers is reading, so that values can share its document.
+#[inline]
+pub(crate) fn is_shared() -> bool {
+    PARSER.get().is_some()
 }
 
 /// Whether a string that the parser decodes may differ from the document's.

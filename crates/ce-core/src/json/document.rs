@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
+use serde::de::IgnoredAny;
 
 pub(crate) struct Document {
     json: String,
@@ -93,6 +94,17 @@ impl Span {
 
     pub(super) fn with_quotes(self) -> Self {
         Self { start: self.start.saturating_sub(1), end: self.end + 1, ..self }
+    }
+
+    /// The object whose first key's inside this is.
+    pub(crate) fn object_from_first_key(&self) -> Option<super::Json> {
+        let json = &self.document.json;
+        let before = json.get(..self.start as usize)?.strip_suffix('"')?;
+        let start = before.trim_ascii_end().strip_suffix('{')?.len();
+        let mut values =
+            serde_json::Deserializer::from_str(&json[start..]).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        Self::at(&self.document, start, values.byte_offset()).map(super::Json)
     }
 
     pub(crate) fn may_hide_ascii(&self) -> bool {

@@ -12,7 +12,7 @@ mod raw;
 mod read;
 mod write;
 
-pub(crate) use capture::{capture, unexpected};
+pub(crate) use capture::{capture, is_shared, share, unexpected};
 pub(crate) use document::Span;
 pub(crate) use escape::is_plain_name;
 pub use lenient::{Key, or_default, scalar, whole};

@@ -14,7 +14,7 @@ use crate::Text;
 
 /// A valid JSON value that passes through unparsed, such as a tool's schema. Cheap to clone.
 #[derive(Clone)]
-pub struct Json(Span);
+pub struct Json(pub(super) Span);
 
 impl Json {
     /// The value as it was spelt, whitespace included.

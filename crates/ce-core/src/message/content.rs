@@ -94,7 +94,7 @@ macro_rules! content_from {
     )*};
 }
 
-content_from!(&'static str => Text, String => Text, Text => Text, Segment => Segment);
+content_from!(&str => Text, &String => Text, String => Text, Text => Text, Segment => Segment);
 
 impl From<Passage> for Content {
     fn from(passage: Passage) -> Self {

@@ -9,6 +9,7 @@ mod read;
 mod reasoning;
 mod role;
 mod row;
+mod source;
 
 pub use attachments::{Attachments, File, Media};
 pub use call::{Plugin, ToolCall, ToolError, ToolResult, ToolState};
@@ -20,15 +21,16 @@ pub use metadata::{
 pub use part::{FilePart, Part};
 pub use reasoning::Reasoning;
 pub use role::Role;
+pub use source::Source;
 
 use crate::{Json, STORED, Text};
 
-/// A message or a card. It reads from LobeHub's stored form and from OpenAI's.
+/// A message or a card. It reads from LobeHub's stored form and from OpenAI's, and saving it
+/// again loses no field.
 ///
 /// An empty [`Text`] stands for an absent one. Rare fields are boxed, to keep a message small.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "row::Row"))]
-#[serde(into = "row::Row")]
 pub struct Message {
     /// The row's id.
     pub id: Text,
@@ -64,6 +66,8 @@ pub struct Message {
     pub editor_data: Option<Json>,
     /// Where the message came from. It is not stored.
     pub trace: Trace,
+    /// The row that it was read from, which has the fields that are not above.
+    pub source: Source,
 }
 
 impl Message {

@@ -3,12 +3,13 @@
 
 use std::fmt;
 
+use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::{Message, Place, Role, ToolCall, ToolError, ToolState, Usage};
 use crate::Text;
-use crate::json::{MAX_DEPTH, ReadError, or_default, scalar};
+use crate::json::{MAX_DEPTH, ReadError, Span, capture, is_shared, or_default, scalar, share};
 
 /// Cards within cards. Each takes two levels of JSON, and the request around them takes three.
 const MAX_CARD_DEPTH: usize = (MAX_DEPTH - 3) / 2;
@@ -94,6 +95,9 @@ struct Fallbacks {
 
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !is_shared() {
+            return capture(deserializer, |row| row.parse());
+        }
         let mut message = Self::default();
         deserializer.deserialize_map(Fill(&mut message))?;
         Ok(message)
@@ -144,6 +148,32 @@ impl<'de> DeserializeSeed<'de> for Append<'_> {
     }
 }
 
+/// Reads a key, and notes where it is.
+struct FirstKey<'a>(&'a mut Option<Span>);
+
+impl<'de> DeserializeSeed<'de> for FirstKey<'_> {
+    type Value = Key;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Key, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for FirstKey<'_> {
+    type Value = Key;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a key")
+    }
+
+    #[inline]
+    fn visit_str<E: Error>(self, key: &str) -> Result<Key, E> {
+        *self.0 = share(key);
+        Key::deserialize(StrDeserializer::new(key))
+    }
+}
+
 struct Fill<'a>(&'a mut Message);
 
 impl<'de> Visitor<'de> for Fill<'_> {
@@ -156,8 +186,10 @@ impl<'de> Visitor<'de> for Fill<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let message = self.0;
         let mut fallbacks: Option<Box<Fallbacks>> = None;
-        while let Some(key) = map.next_key()? {
+        let mut next = map.next_key_seed(FirstKey(&mut message.source.0))?;
+        while let Some(key) = next {
             read_field(key, &mut map, message, &mut fallbacks)?;
+            next = map.next_key()?;
         }
         message.trace.stored_role = message.role;
         if let Some(fallbacks) = fallbacks {

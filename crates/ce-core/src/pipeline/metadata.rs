@@ -11,6 +11,7 @@ const SEEN_BUCKETS: usize = 64;
 
 /// A recorded value. Counts are the common case and need no JSON tree.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Fact {
     /// A count.
     Count(usize),

@@ -25,6 +25,7 @@ pub struct Pipeline<C: ?Sized = ()> {
 
 /// What is wrong with a pipeline.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Validation {
     /// Whether there are no errors.
     pub valid: bool,
@@ -35,6 +36,7 @@ pub struct Validation {
 /// What is in a pipeline.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Summary {
     /// How many processors there are.
     pub processor_count: usize,

@@ -8,6 +8,7 @@ use crate::{Message, Tool};
 
 /// The result of a pipeline.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Run {
     /// The messages as the last processor left them.
     pub messages: Vec<Message>,
@@ -23,6 +24,7 @@ pub struct Run {
 
 /// Timings: the only part of a result that differs between equal runs.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Stats {
     /// The time of each processor that ran, in order.
     pub durations: Vec<(&'static str, Duration)>,

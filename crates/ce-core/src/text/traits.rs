@@ -39,9 +39,11 @@ impl Borrow<str> for Text {
     }
 }
 
-impl From<&'static str> for Text {
-    fn from(text: &'static str) -> Self {
-        Self::from_static(text)
+/// Copies the text. [`Text::from_static`] does not.
+impl From<&str> for Text {
+    #[inline]
+    fn from(text: &str) -> Self {
+        Self::new(text)
     }
 }
 

@@ -92,3 +92,40 @@ fn other_spellings_load_alike() {
         assert_eq!(load(&json!(message)), message, "{spelling}");
     }
 }
+
+const ROW: &str = r#"{"createdAt":5,"role":"critic","content":[{"type":"text","text":"a","mark":1}],
+    "metadata":{"cost":0.5,"compare":true},"reasoning_content":"Hm.","pluginError":{"message":"m","code":7},
+    "tool_calls":[{"id":"a","index":0,"function":{"name":"f","arguments":"{\"pin\":1234}"}},{"id":"b","index":1}],
+    "children":[{"id":"c","content":"x","extra":[1]}]}"#;
+
+#[test]
+fn loading_and_saving_a_message_loses_no_field() {
+    let row: serde_json::Value = serde_json::from_str(ROW).unwrap();
+    let ways: [Message; 3] = [
+        json::from_str(ROW).unwrap(),
+        serde_json::from_str(ROW).unwrap(),
+        serde_json::from_value(row.clone()).unwrap(),
+    ];
+    for message in ways {
+        assert_eq!(serde_json::to_value(message).unwrap(), row);
+    }
+}
+
+#[test]
+fn a_change_is_saved_beside_the_unknown_fields_and_leaves_no_old_copy() {
+    let mut message: Message = json::from_str(ROW).unwrap();
+    message.calls[0].arguments = "{}".into();
+    message.calls.swap(0, 1);
+    message.reasoning = None;
+    message.content.passages_mut().next().unwrap().segments_mut()[0].text = "b".into();
+    message.card.as_mut().unwrap().children.as_mut().unwrap()[0].content =
+        String::from("y").as_str().into();
+
+    let saved = serde_json::to_value(&message).unwrap();
+    let expected = serde_json::json!({"createdAt": 5, "role": "critic", "content": [{"type": "text", "text": "b", "mark": 1}],
+        "metadata": {"cost": 0.5, "compare": true}, "pluginError": {"message": "m", "code": 7},
+        "tools": [{"id": "b", "index": 1}, {"id": "a", "index": 0, "apiName": "f", "arguments": "{}"}],
+        "children": [{"id": "c", "content": "y", "extra": [1]}]});
+    assert_eq!(saved, expected);
+    assert_eq!(serde_json::from_value::<Message>(saved).unwrap(), message);
+}

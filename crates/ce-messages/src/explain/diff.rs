@@ -16,6 +16,7 @@ const CONTEXT_BYTES: usize = 60;
 /// How a prompt differs from an earlier one, as a prefix cache sees it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Diff {
     /// The tokens of the shared prefix.
     pub shared_tokens: usize,

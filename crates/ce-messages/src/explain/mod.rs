@@ -18,6 +18,7 @@ pub const TOOLS: &str = "tools";
 /// A prompt, segment by segment.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Explanation {
     /// All that is sent, in the order that a provider reads it: tools, then messages.
     pub segments: Vec<Segment>,
@@ -41,6 +42,7 @@ pub struct Explanation {
 /// A piece of a prompt with one origin.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Segment {
     /// The index of its message in the prompt. Absent for a tool definition.
     pub message: Option<usize>,
@@ -68,6 +70,7 @@ pub struct Segment {
 /// What a segment is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Kind {
     /// A tool definition.
     Tool,

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use ce_messages::{Engine, Error, Target};
+use ce_messages::{Engine, Error, Request, Target};
 use serde_json::{Value, json};
 
 use crate::damage::{self, Maker};
 use crate::rules;
-use crate::support::{build, engine, items, load, model_of, render, string};
+use crate::support::{build, engine, fixtures, items, load, model_of, render, string};
 
 /// Runs a property on the request of each seed, and names the seed that breaks it.
 fn for_all(seeds: u64, property: impl Fn(&Engine, u64, Value)) {
@@ -199,4 +199,23 @@ fn between_cuts_each_prompt_less_its_tail_begins_the_next() {
         }
         assert!(cuts <= CALLS / 2, "{cuts} cuts");
     });
+}
+
+#[test]
+fn a_saved_request_builds_the_same() {
+    let fixtures = std::fs::read_dir(fixtures()).unwrap().map(|entry| entry.unwrap().path());
+    let fixtures = fixtures
+        .filter(|path| path.is_file())
+        .filter_map(|path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).ok());
+    for mut request in fixtures.chain((0..100).map(damage::request)).filter(Value::is_object) {
+        request["now"] = json!(1_800_000_000_000_u64);
+        let saved = json!(serde_json::from_value::<Request>(request.clone()).unwrap());
+        assert_eq!(saved["messages"], request["messages"]);
+        let [mut before, mut after] = [request, saved].map(|it| build(&engine(), &it));
+        (before["stats"], after["stats"]) = (Value::Null, Value::Null);
+        assert_eq!(before, after);
+    }
+    let bare = serde_json::from_str::<Request>(r#"[{"role": "user", "content": "Hi"}]"#).unwrap();
+    assert_eq!(json!(bare), json!({"messages": [{"role": "user", "content": "Hi"}]}));
+    assert!(serde_json::from_str::<Request>(r#"{"messages": [], "now": "soon"}"#).is_err());
 }

@@ -96,6 +96,7 @@ fn masking_neither_mends_nor_breaks_a_string() {
             format!(r#"{{"messages":[{{"role":"user","{field}":"{text}"}}],"x":"{padding}"}}"#);
         let plain = ce_messages::json::from_str::<Request>(source.as_str());
         let masked = Request::from_json(source);
-        assert_eq!(masked.map(|read| read.messages), plain.map(|read| read.messages), "{text}");
+        let messages = |read: Result<Request, _>| read.ok().map(|read| read.messages);
+        assert_eq!(messages(masked), messages(plain), "{text}");
     }
 }

@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 
 use ce_core::{
-    Content, Context, CountTokens, Message, Passage, Place, RepairKind, Segment, TargetCosts,
+    Content, Context, CountTokens, Message, Passage, Place, RepairKind, Segment, TargetCosts, Text,
 };
 
 use super::OverBudget;
@@ -130,8 +130,8 @@ impl<'a, 'c> Ledger<'a, 'c> {
     /// Puts a stub in place of a result, if that is shorter.
     pub(super) fn mask(&mut self, at: usize) {
         if self.entries[at].state != State::Dropped {
-            let content =
-                Body::of(&self.messages()[at]).masked(Segment::data(STUB, self.context.step()));
+            let content = Body::of(&self.messages()[at])
+                .masked(Segment::data(Text::from_static(STUB), self.context.step()));
             self.replace_if_smaller(at, content, State::Masked);
         }
     }
@@ -141,7 +141,8 @@ impl<'a, 'c> Ledger<'a, 'c> {
         self.entries[at].state = State::Dropped;
         if self.note.is_none() {
             let step = self.context.step();
-            let note = Message::user(Segment::data(NOTE, step)).made_by(step, Place::Added);
+            let note = Message::user(Segment::data(Text::from_static(NOTE), step))
+                .made_by(step, Place::Added);
             self.total += measure(&note, State::Whole, self.counter, self.costs).total;
             self.note = Some(note);
         }

@@ -6,14 +6,14 @@ mod walk;
 
 use ce_core::json::or_default;
 use ce_core::{Context, CountTokens, TargetCosts, Text};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use ledger::Ledger;
 
 const DEFAULT_RESERVE: usize = 4096;
 
 /// How large a prompt may be.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", expecting = "a budget")]
 pub struct Budget {

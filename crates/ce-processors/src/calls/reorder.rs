@@ -22,7 +22,7 @@ pub fn pair_results(context: &mut Context<'_>) {
     {
         super::fall_back_on_error(result);
         if matches!(result.content, Content::Absent) {
-            result.content = Segment::data(FAILED, step).into();
+            result.content = Segment::data(Text::from_static(FAILED), step).into();
             result.error.get_or_insert_with(ToolError::default);
             let detail =
                 format!("reported call {} as failed, as it has no result", result.tool_call_id);

@@ -2,10 +2,10 @@
 
 use ce_core::{Attachments, Context, Media, Role, Text};
 use ce_slots::{Block, place_on_user};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// Whether and how uploads are described to the model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct FileContext {

@@ -10,7 +10,7 @@ use ce_core::{
 };
 use ce_slots::wrapper;
 use foldhash::HashSet;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use attachments::{FileContext, attachment_text, inject_attachments};
 pub(crate) use stored_parts::decode_stored_parts;
@@ -18,7 +18,7 @@ pub(crate) use stored_parts::decode_stored_parts;
 const OMITTED: &str = "[image omitted: not supported by this model]";
 
 /// What the model can take.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Capabilities {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ce_core::json::Key;
 use ce_core::{BoxError, Json, Text};
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
 type Generator = Arc<dyn Fn() -> Result<String, BoxError> + Send + Sync>;
@@ -87,6 +87,16 @@ impl<'de> Deserialize<'de> for Variables {
             };
         }
         Ok(variables)
+    }
+}
+
+/// A lazy variable is code, so it is left out.
+impl Serialize for Variables {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().filter_map(|(name, variable)| match variable {
+            Variable::Fixed(value) => Some((name, value)),
+            Variable::Lazy(_) => None,
+        }))
     }
 }
 

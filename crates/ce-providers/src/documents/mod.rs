@@ -10,7 +10,7 @@ mod translate;
 use ce_core::json::{or_default, scalar};
 use ce_core::{Context, Date, Layout, RepairKind, Text};
 use ce_slots::{Block, Slot};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use rules::{LoadRules, TimeRange};
 
@@ -18,7 +18,7 @@ use crate::markup::{Markup, place_all, unless_blank};
 use rules::Occasion;
 
 /// One of the agent's documents.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use ce_core::json::or_default;
 use ce_core::{Date, Json, Message, Text};
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::pattern::{self, Haystack};
 use super::{Document, keywords};
@@ -15,7 +15,7 @@ use super::{Document, keywords};
 const DEFAULT_PRIORITY: f64 = 999.0;
 
 /// When a document is loaded, in what order and how much of it.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct LoadRules {
@@ -40,7 +40,7 @@ pub struct LoadRules {
 }
 
 /// A span of time, ends included. A missing end is open.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct TimeRange {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use ce_core::json::{self, or_default};
 use ce_core::{Context, Layout, Message, Text, ToolCall};
 use ce_slots::Block;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use hints::hints;
 
@@ -15,7 +15,7 @@ use crate::exchange::exchange;
 use crate::markup::{Markup, block_of};
 
 /// How far onboarding has come. Without `phase_guidance` nothing is injected.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct OnboardingContext {
@@ -37,7 +37,7 @@ pub struct OnboardingContext {
 }
 
 /// The names in a user's account.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct UserInfo {

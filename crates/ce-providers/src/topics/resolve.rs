@@ -4,7 +4,7 @@ use std::future::ready;
 use std::pin::Pin;
 
 use ce_core::{BoxError, Content, Message, Role, Text};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{RecentMessage, TopicReference, parse};
 
@@ -26,7 +26,7 @@ pub trait TopicStore: Send + Sync {
 }
 
 /// A stored topic.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Topic {

@@ -18,6 +18,7 @@ use crate::Counter;
 /// assert_eq!(Encoding::O200kBase.count("Hello, world!"), 4);
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Encoding {
     /// `o200k_base`: GPT-4o and all since.
     O200kBase,

@@ -3,6 +3,7 @@
 mod lenient;
 mod read;
 mod slip;
+mod typed;
 
 use ce_core::{Json, Text};
 

@@ -43,7 +43,9 @@ fn swallowed_members(key: &str, value: &Json, missing: &IndexSet<Text>) -> Optio
     }
     let read = |remainder: &str| {
         let spelling = format!("{{{}:\"{remainder}", json::to_string(key));
-        let (object, _) = first_value(&spelling).ok().filter(|(object, _)| !object.cut_off)?;
+        let is_all = |rest: &str| !rest.contains(char::is_alphanumeric);
+        let (object, _) =
+            first_value(&spelling).ok().filter(|(it, rest)| !it.cut_off && is_all(rest))?;
         Members::of(&object.json)
             .filter(|found| missing.iter().all(|key| found.0.contains_key(key.as_str())))
     };

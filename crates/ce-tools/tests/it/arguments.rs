@@ -103,7 +103,7 @@ fn whole_but_misspelt_arguments_are_repaired() {
         "```json\r\n{\"a\":\"x\",\"b\":2}\r\n```",
         r#"```{"a":"x","b":2}```"#,
         r#"{"a":"x","b":2}</tool_call>"#,
-        r#"{"a":"x","b":2}} see {this}"#,
+        r#"{"a":"x","b":2}}]<|call|>"#,
         r#"{"a":"x","b":2}{"a":"x","b":2} {"b": 2, "a": "x"}"#,
         r#"{"a":"x","b":2,}"#,
         r#"{"a":"x\", \"b\": 2}"}"#,
@@ -154,6 +154,10 @@ fn unusable_arguments_are_refused_with_the_reason() {
         ("", "missing required `a`, `b`"),
         (r#"{"a":null}"#, "missing required `b`"),
         (r#"{"a":1,"b":2}{"a":1,"b":3}"#, "two different objects; send one"),
+        (r#"{"a":1,"b":{}}, "dry_run": true}"#, "the object closes before the text ends"),
+        (r#"{"a":1,"b":"x"} and the rest of the file"}"#, "the object closes before the text ends"),
+        (r#"{"a":1,"b":2}{"a":1,"b":2} 3"#, "the object closes before the text ends"),
+        (r#"{"a":"x\", \"b\": 2}, \"c\": 3}"}"#, "missing required `b`"),
         ("[1]", "not a JSON object"),
         (r#""words""#, "not a JSON object"),
         ("junk", "not a JSON object"),
@@ -162,5 +166,33 @@ fn unusable_arguments_are_refused_with_the_reason() {
     ] {
         let expected = ArgumentsError::Invalid(reason.to_owned());
         assert_eq!(read_arguments(text, Some(&schema)), Err(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_string_is_converted_only_where_no_string_is_allowed() {
+    let long = "123456789012345678901234567890";
+    for (schema, given, expected) in [
+        (r#"{"type":"integer"}"#, format!(r#"" {long}""#), long),
+        (r#"{"type":"integer"}"#, r#""1.5""#.into(), r#""1.5""#),
+        (r#"{"type":["number","null"]}"#, r#""1.5""#.into(), "1.5"),
+        (r#"{"type":["number","string"]}"#, r#""1""#.into(), r#""1""#),
+        (r#"{"type":"boolean"}"#, r#""yes""#.into(), r#""yes""#),
+        (r#"{"enum":[1,2]}"#, r#""2""#.into(), "2"),
+        (r#"{"anyOf":[{"type":"boolean"},{}]}"#, r#""true""#.into(), r#""true""#),
+        (r##"{"anyOf":[{"$ref":"#/$defs/List"},{"type":"null"}]}"##, r#""[\"7\"]""#.into(), "[7]"),
+        (r##"{"$ref":"#/$defs/Loop"}"##, r#""1""#.into(), r#""1""#),
+        (
+            r#"{"type":"object","additionalProperties":{"type":"boolean"}}"#,
+            r#"{"k":"false"}"#.into(),
+            r#"{"k":false}"#,
+        ),
+        ("{}", r#""1""#.into(), r#""1""#),
+    ] {
+        let defs = r##"{"List":{"type":"array","items":{"type":"integer"}},"Loop":{"$ref":"#/$defs/Loop"}}"##;
+        let schema = raw(&format!(r#"{{"properties":{{"v":{schema}}},"$defs":{defs}}}"#));
+        let read = read_arguments(&format!(r#"{{"v":{given}}}"#), Some(&schema)).unwrap();
+        assert_eq!(read.json.as_str(), format!(r#"{{"v":{expected}}}"#));
+        assert_eq!(read.repaired, given != expected);
     }
 }

@@ -1,7 +1,9 @@
 //! The request: a conversation and all that configures its prompt.
 
-use ce_core::json::{self, ReadError, or_default};
-use ce_core::{Date, Json, Layout, Message, Repair, Role, Text, Tool};
+mod load;
+
+use ce_core::json::or_default;
+use ce_core::{Date, Json, Layout, Message, Repair, Text, Tool};
 use ce_processors::{Budget, Capabilities, FileContext, Variables};
 use ce_providers::agent_builder::AgentBuilderContext;
 use ce_providers::bot::BotPlatformContext;
@@ -21,16 +23,33 @@ use ce_providers::system::EvalContext;
 use ce_providers::tools::ToolDiscoveryConfig;
 use ce_providers::topics::TopicReference;
 use ce_wire::{CacheTtl, CommonSettings, Settings};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::ToolsConfig;
 
-/// A conversation and all that configures its prompt. LobeHub's stored form loads unchanged, and so
-/// does an OpenAI chat request. Unknown fields are ignored, and `null` reads as absent.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase", expecting = "a request object or an array of messages")]
-pub struct Request {
+/// Declares the request, and a twin with serde's derived code. The request's own serde impls add the
+/// checks, and code derived on it would be a public way around them.
+macro_rules! request {
+    ($($(#[doc = $doc:literal])* $(#[serde $serde:tt])? pub $field:ident: $type:ty,)*) => {
+        /// A conversation and all that configures its prompt. LobeHub's stored form loads unchanged,
+        /// and so does an OpenAI chat request. It goes through serde both ways.
+        #[derive(Debug, Clone, Default)]
+        pub struct Request {
+            $($(#[doc = $doc])* pub $field: $type,)*
+        }
+
+        /// A conversation and all that configures its prompt. `null` reads as absent.
+        #[derive(Deserialize, Serialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Request"))]
+        #[serde(remote = "Request", rename_all = "camelCase")]
+        #[serde(expecting = "a request object or an array of messages")]
+        pub(crate) struct Fields {
+            $($(#[doc = $doc])* $(#[serde $serde])? $field: $type,)*
+        }
+    };
+}
+
+request! {
     /// The conversation, oldest first.
     #[serde(deserialize_with = "Message::read_list")]
     pub messages: Vec<Message>,
@@ -169,7 +188,7 @@ pub struct Request {
 }
 
 /// Whether the user's emoji reactions are passed on to the model.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ReactionFeedback {
     /// Default true.
@@ -177,41 +196,6 @@ pub struct ReactionFeedback {
 }
 
 impl Request {
-    /// Reads a request, or a bare array of messages. Its text stays in `json`, and a `String` is
-    /// taken without a copy.
-    pub fn from_json(json: impl Into<String>) -> Result<Self, ReadError> {
-        Self::from_string(json.into())
-    }
-
-    /// Not generic, so that the large parser is compiled once and not in each caller.
-    #[inline(never)]
-    fn from_string(json: String) -> Result<Self, ReadError> {
-        let (request, root) = if json.trim_start_matches('\u{feff}').trim_start().starts_with('[') {
-            (Box::new(Self { messages: json::from_str_as_text(json)?, ..Self::default() }), "")
-        } else {
-            // In a box, it is not copied by each layer that returns it.
-            (json::from_str_as_text::<Box<Self>>(json)?, "messages")
-        };
-        if let Some(at) = request.messages.iter().position(|message| message.role == Role::Absent) {
-            return Err(ReadError::new(format!("{root}[{at}].role"), "a message needs a role"));
-        }
-        if request.now.is_some_and(|now| now.instant().is_none()) {
-            return Err(ReadError::new("now", "expected epoch milliseconds or an ISO 8601 date"));
-        }
-        if request.params.as_ref().is_some_and(|params| !params.is_object()) {
-            return Err(ReadError::new("params", "expected an object"));
-        }
-        Ok(*request)
-    }
-
-    /// Like [`from_json`](Self::from_json), from the bytes of a file.
-    pub fn from_slice(bytes: &[u8]) -> Result<Self, ReadError> {
-        let text = json::decode(bytes)?;
-        let mut json = String::with_capacity(ce_core::recurring_capacity(text.len()));
-        json.push_str(&text);
-        Self::from_string(json)
-    }
-
     /// The JSON Schema of a request.
     #[cfg(feature = "schema")]
     pub fn schema() -> serde_json::Value {
