@@ -21,6 +21,12 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Regenerate the table of `ce-models` from the `litellm` package, which pip downloads
+    Models {
+        /// Fail if it is stale, and change nothing
+        #[arg(long)]
+        check: bool,
+    },
     /// Price agent runs under a prefix cache, in both layouts and under a budget
     Cost(Binary),
     /// Measure time and memory, and compare with LobeHub's engine
@@ -60,6 +66,7 @@ struct Selection {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Fixtures { check } => fixtures(check),
+        Task::Models { check } => run(python("models.py").args(check.then_some("--check"))),
         Task::Cost(binary) => run(binary.script("cost.py")?.arg(env::current_exe()?)),
         Task::Speed { seed, selection } => {
             run(selection.script("speed.py")?.arg(format!("--seed={seed}")))
@@ -94,8 +101,8 @@ impl Binary {
             Some(path) => path.canonicalize().with_context(|| path.display().to_string())?,
             None => build_release()?,
         };
-        let mut command = Command::new("python3");
-        command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts").join(name)).arg(ce);
+        let mut command = python(name);
+        command.arg(ce);
         Ok(command)
     }
 }
@@ -114,6 +121,12 @@ fn build_release() -> Result<PathBuf> {
     let xtask = env::current_exe()?;
     let target = xtask.ancestors().nth(2).context("xtask is not in a target directory")?;
     Ok(target.join("release/ce"))
+}
+
+fn python(script: &str) -> Command {
+    let mut command = Command::new("python3");
+    command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts").join(script));
+    command
 }
 
 fn cargo() -> Command {

@@ -17,6 +17,7 @@ pages! {
     differences: "docs/differences.md",
     extending: "docs/extending.md",
     injectors: "docs/injectors.md",
+    models: "docs/models.md",
     performance: "docs/performance.md",
     replies: "docs/replies.md",
     request: "docs/request.md",

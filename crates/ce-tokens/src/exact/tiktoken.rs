@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 
+use ce_models::{Model, Tokenizer};
+
 use super::count_in_pieces;
 use crate::Counter;
 
@@ -26,40 +28,14 @@ pub enum Encoding {
     Cl100kBase,
 }
 
-/// How model names begin. The first match wins.
-const FAMILIES: &[(&str, Encoding)] = &[
-    ("gpt-5", Encoding::O200kBase),
-    ("gpt-4o", Encoding::O200kBase),
-    ("gpt-4.1", Encoding::O200kBase),
-    ("gpt-4.5", Encoding::O200kBase),
-    ("gpt-oss", Encoding::O200kBase),
-    ("gpt-audio", Encoding::O200kBase),
-    ("gpt-realtime", Encoding::O200kBase),
-    ("chatgpt", Encoding::O200kBase),
-    ("codex-mini", Encoding::O200kBase),
-    ("computer-use-preview", Encoding::O200kBase),
-    ("o1", Encoding::O200kBase),
-    ("o3", Encoding::O200kBase),
-    ("o4", Encoding::O200kBase),
-    ("gpt-4", Encoding::Cl100kBase),
-    ("gpt-3.5", Encoding::Cl100kBase),
-    ("gpt-35", Encoding::Cl100kBase),
-    ("babbage-002", Encoding::Cl100kBase),
-    ("davinci-002", Encoding::Cl100kBase),
-    ("text-embedding-3", Encoding::Cl100kBase),
-    ("text-embedding-ada-002", Encoding::Cl100kBase),
-];
-
 impl Encoding {
-    /// The encoding of an OpenAI model, whose name may follow `provider/` or `ft:`. It loads nothing.
+    /// The encoding of an OpenAI model, by the catalogue of `ce-models`. It loads nothing.
     pub fn for_model(model: &str) -> Option<Self> {
-        let name = model.rsplit('/').next()?;
-        let name = name.strip_prefix("ft:").unwrap_or(name);
-        FAMILIES.iter().find_map(|&(family, encoding)| {
-            let (start, rest) = name.split_at_checked(family.len())?;
-            (start.eq_ignore_ascii_case(family) && !rest.starts_with(char::is_alphanumeric))
-                .then_some(encoding)
-        })
+        match Model::named(model).tokenizer? {
+            Tokenizer::O200kBase => Some(Self::O200kBase),
+            Tokenizer::Cl100kBase => Some(Self::Cl100kBase),
+            _ => None,
+        }
     }
 
     /// The name that OpenAI gives it.
