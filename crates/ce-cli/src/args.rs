@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ce_messages::{Layout, Target};
+use ce_messages::{Layout, Shape, Target};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
@@ -13,6 +13,8 @@ const EXAMPLES: &str = r#"Examples:
   ce build chat.json --layout cache --context-window 32000
   ce build chat.json --to anthropic --report > report.json
   ce reply --ticket report.json --events stream.sse
+  ce import gemini-body.json
+  ce models gpt-5.5
   ce explain chat.json --diff previous.json
   ce tokens chat.json --tokenizer o200k_base
 
@@ -36,6 +38,13 @@ pub(crate) enum Command {
     Tokens(TokensArgs),
     /// Show what is in a prompt, who put it there, and why the cache missed
     Explain(ExplainArgs),
+    /// Print a request or a history of any shape in our form
+    Import(ImportArgs),
+    /// List the catalogue, or print what is known of one model
+    Models {
+        /// The model's id, with any gateway's prefix or date
+        id: Option<String>,
+    },
     /// Print the request's JSON Schema
     Schema,
 }
@@ -69,6 +78,9 @@ pub(crate) struct BuildArgs {
     /// The request, or - for standard input
     #[arg(default_value = "-")]
     pub(crate) file: PathBuf,
+    /// The request's shape, where it should not be detected
+    #[arg(long, value_name = "SHAPE", value_parser = shape())]
+    pub(crate) from: Option<Shape>,
     /// Print this API's request body
     #[arg(long, value_name = "TARGET", value_parser = target())]
     pub(crate) to: Option<Target>,
@@ -112,6 +124,9 @@ pub(crate) struct TokensArgs {
     /// The request, or - for standard input
     #[arg(default_value = "-")]
     pub(crate) file: PathBuf,
+    /// The request's shape, where it should not be detected
+    #[arg(long, value_name = "SHAPE", value_parser = shape())]
+    pub(crate) from: Option<Shape>,
     /// Print JSON in place of the table
     #[arg(long)]
     pub(crate) json: bool,
@@ -124,6 +139,9 @@ pub(crate) struct ExplainArgs {
     /// The request, or - for standard input
     #[arg(default_value = "-")]
     pub(crate) file: PathBuf,
+    /// The request's shape, where it should not be detected
+    #[arg(long, value_name = "SHAPE", value_parser = shape())]
+    pub(crate) from: Option<Shape>,
     /// Show where the prefix shared with this earlier request ends
     #[arg(long, value_name = "PREVIOUS")]
     pub(crate) diff: Option<PathBuf>,
@@ -138,6 +156,20 @@ pub(crate) struct ExplainArgs {
     pub(crate) json: bool,
     #[command(flatten)]
     pub(crate) request_args: RequestArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ImportArgs {
+    /// The request or history, or - for standard input
+    #[arg(default_value = "-")]
+    pub(crate) file: PathBuf,
+    /// The request's shape, where it should not be detected
+    #[arg(long, value_name = "SHAPE", value_parser = shape())]
+    pub(crate) from: Option<Shape>,
+}
+
+fn shape() -> impl TypedValueParser<Value = Shape> {
+    PossibleValuesParser::new(Shape::all().map(Shape::name)).try_map(|name| name.parse::<Shape>())
 }
 
 fn target() -> impl TypedValueParser<Value = Target> {

@@ -10,18 +10,18 @@ use ce_messages::json::Writer;
 use crate::args::BuildArgs;
 use crate::output::JsonLines;
 use crate::setup::{Setup, plain};
-use crate::{lines, output};
+use crate::{input, lines, output};
 
 pub(crate) fn run(args: &BuildArgs) -> Result<ExitCode> {
     let setup = Setup::new(&args.request_args)?;
     if args.jsonl {
         return lines::answer_each(&args.file, |line, writer| {
-            let mut request = Request::from_json(line)?;
+            let mut request = input::parse(line, args.from)?;
             setup.apply(&mut request);
             build(&setup, args, &mut request, writer).map(drop)
         });
     }
-    let mut request = setup.read(&args.file)?;
+    let mut request = setup.read(&args.file, args.from)?;
     let mut out = JsonLines::new()?;
     let metadata = out.push(|writer| build(&setup, args, &mut request, writer))??;
     out.flush()?;

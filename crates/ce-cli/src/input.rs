@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use ce_messages::json::{self, MAX_BYTES, ReadError};
+use ce_messages::{Request, Shape};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
@@ -47,4 +48,20 @@ pub(crate) fn read(path: &Path) -> Result<String> {
         }
     };
     read().with_context(|| name(path))
+}
+
+pub(crate) fn parse(json: String, shape: Option<Shape>) -> Result<Request, ReadError> {
+    match shape {
+        Some(shape) => Request::import(json, shape),
+        None => Request::from_json(json),
+    }
+}
+
+/// The request in a file.
+pub(crate) fn request(path: &Path, shape: Option<Shape>) -> Result<Request> {
+    parse(read(path)?, shape).map_err(|error| {
+        let is_many = error.cause.contains("trailing characters");
+        let hint = if is_many { "; for one request a line, use ce build --jsonl" } else { "" };
+        anyhow!("{}: {error}{hint}", name(path))
+    })
 }

@@ -3,10 +3,13 @@
 mod args;
 mod build;
 mod explain;
+mod import;
 mod input;
 mod lines;
+mod models;
 mod output;
 mod reply;
+mod separators;
 mod setup;
 mod table;
 mod tokens;
@@ -27,6 +30,8 @@ fn main() -> ExitCode {
         Command::Reply(args) => reply::run(&args),
         Command::Tokens(args) => tokens::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Explain(args) => explain::run(&args).map(|()| ExitCode::SUCCESS),
+        Command::Import(args) => import::run(&args).map(|()| ExitCode::SUCCESS),
+        Command::Models { id } => models::run(id.as_deref()).map(|()| ExitCode::SUCCESS),
         Command::Schema => {
             output::print(format!("{:#}\n", Request::schema())).map(|()| ExitCode::SUCCESS)
         }

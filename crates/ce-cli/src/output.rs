@@ -6,6 +6,8 @@ use std::io::{self, ErrorKind, Write};
 use anyhow::{Context, Result};
 use ce_messages::json::Writer;
 
+use crate::separators::Escaping;
+
 /// The reader of our output has gone, which is no error of ours.
 #[derive(Debug)]
 pub(crate) struct Closed;
@@ -33,7 +35,7 @@ impl JsonLines {
         let stream = std::fs::File::from(stream.context("standard output")?);
         #[cfg(not(unix))]
         let stream = io::stdout();
-        Ok(Self { pending: Vec::with_capacity(256 << 10), stream: Box::new(stream) })
+        Ok(Self { pending: Vec::with_capacity(256 << 10), stream: Box::new(Escaping(stream)) })
     }
 
     /// Adds the line that `write` writes, unless that fails. The outer error is the stream's.

@@ -84,7 +84,7 @@ fn ticket(args: &ReplyArgs) -> Result<Ticket> {
         (Some(path), ..) => checked(read_ticket(path)?, args),
         (None, Some(path), Some(target)) => {
             let setup = Setup::new(&args.request_args)?;
-            setup.engine.ticket(&setup.read(path)?, target).map_err(plain)
+            setup.engine.ticket(&setup.read(path, None)?, target).map_err(plain)
         }
         _ => args::usage_error("give --ticket, or --from and --request"),
     }

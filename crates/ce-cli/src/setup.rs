@@ -10,7 +10,7 @@ use ce_messages::base::{Repair, RepairKind};
 use ce_messages::skills::{Skill, load_dir};
 use ce_messages::sources::Sources;
 use ce_messages::tokens::{Counter, Encoding, Estimator, HuggingFace};
-use ce_messages::{Engine, Error, Request, Text};
+use ce_messages::{Engine, Error, Request, Shape, Text};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::args::RequestArgs;
@@ -62,12 +62,8 @@ impl<'a> Setup<'a> {
     }
 
     /// The request in a file, with the options applied.
-    pub(crate) fn read(&self, path: &Path) -> Result<Request> {
-        let mut request = Request::from_json(input::read(path)?).map_err(|error| {
-            let is_many = error.cause.contains("trailing characters");
-            let hint = if is_many { "; for one request a line, use ce build --jsonl" } else { "" };
-            anyhow!("{}: {error}{hint}", input::name(path))
-        })?;
+    pub(crate) fn read(&self, path: &Path, shape: Option<Shape>) -> Result<Request> {
+        let mut request = input::request(path, shape)?;
         self.apply(&mut request);
         Ok(request)
     }

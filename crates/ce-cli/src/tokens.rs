@@ -12,7 +12,8 @@ use crate::table::{Report, share};
 pub(crate) fn run(args: &TokensArgs) -> Result<()> {
     let setup = Setup::new(&args.request_args)?;
     let counter = setup.counter.as_deref().unwrap_or(&Estimator);
-    let counts = setup.engine.count_tokens(&setup.read(&args.file)?, counter).map_err(plain)?;
+    let counts =
+        setup.engine.count_tokens(&setup.read(&args.file, args.from)?, counter).map_err(plain)?;
     if args.json { output::print_json(&counts) } else { output::print_styled(&table(&counts).0) }
 }
 

@@ -53,11 +53,8 @@ impl Engine {
         request: &Request,
         target: impl Into<Option<Target>>,
     ) -> Result<Built, Error> {
-        let target = target.into();
-        Ok(Built::new(
-            run(&self.pipeline, Context::new(&request.messages), request, target)?,
-            request,
-        ))
+        let run = run(&self.pipeline, Context::new(&request.messages), request, target.into())?;
+        Built::new(run, request).checked(request)
     }
 
     /// Builds the request body for `target`, and the ticket that reads its reply.
@@ -94,7 +91,7 @@ impl Engine {
     ) -> Result<Built, Error> {
         let context = Context::from_messages(std::mem::take(&mut request.messages));
         let run = run(&self.pipeline, context, request, target)?;
-        let mut built = Built::new(run, request);
+        let mut built = Built::new(run, request).checked(request)?;
         match target {
             Some(target) => built.ticket = Some(built.render(request, target, writer)?),
             None => _ = writer.value(&built),
@@ -133,7 +130,8 @@ pub(crate) fn run(
     context.layout = request.layout.unwrap_or_default();
     context.now = request.now.and_then(ce_core::Date::instant).unwrap_or(context.now);
     context.costs = costs.as_ref().map(|costs| costs as _);
-    context.metadata.repairs.clone_from(&request.repairs);
+    context.trust_user_text = request.trust_user_text;
+    context.metadata.repairs.extend(request.repairs.iter().cloned().chain(request.unread_fields()));
     pipeline.run_in(context, request)
 }
 

@@ -2,7 +2,7 @@
 
 use ce_core::{PipelineError, ProcessorError};
 use ce_processors::OverBudget;
-use ce_wire::{RenderError, ReplyError};
+use ce_wire::{Loss, RenderError, ReplyError};
 
 /// Why a request could not be built, or a reply read.
 #[derive(Debug, thiserror::Error)]
@@ -14,12 +14,15 @@ pub enum Error {
     /// A step ended the run early, for this reason, so there is no body to send.
     #[error("a step aborted the build: {0}")]
     Aborted(String),
+    /// Content or a setting would be lost, and the request has `failOnLoss`.
+    #[error(transparent)]
+    Loss(#[from] Loss),
     /// A step failed.
     #[error(transparent)]
     Pipeline(PipelineError),
     /// The target cannot take the prompt, however it is rewritten.
     #[error(transparent)]
-    Render(#[from] RenderError),
+    Render(RenderError),
     /// The reply is an error, or not one of the target's.
     #[error(transparent)]
     Reply(#[from] ReplyError),
@@ -37,6 +40,16 @@ impl From<PipelineError> for Error {
             Err(cause) => {
                 Self::Pipeline(PipelineError { cause: ProcessorError { processor, cause } })
             }
+        }
+    }
+}
+
+/// A loss is one variant, whether a step or the target caused it.
+impl From<RenderError> for Error {
+    fn from(error: RenderError) -> Self {
+        match error {
+            RenderError::Loss(loss) => Self::Loss(loss),
+            other => Self::Render(other),
         }
     }
 }

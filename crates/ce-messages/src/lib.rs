@@ -44,7 +44,9 @@ pub use ce_core::{
     Tool, json,
 };
 pub use ce_processors::{Budget, Variables};
+pub use ce_providers::context::{ContextBlock, ContextSlot};
 pub use ce_slots::{Block, Injector, Slot};
+pub use ce_wire::import::Shape;
 pub use ce_wire::{Event, Reader, Reply, Target, Ticket};
 pub use engine::Engine;
 pub use error::Error;
@@ -52,6 +54,7 @@ pub use offer::ToolsConfig;
 pub use output::{Built, Rendered};
 pub use request::{ReactionFeedback, Request};
 pub use {
-    ce_core as base, ce_processors as processors, ce_providers as providers, ce_skills as skills,
-    ce_slots as slots, ce_tokens as tokens, ce_tools as tools, ce_wire as wire,
+    ce_core as base, ce_models as models, ce_processors as processors, ce_providers as providers,
+    ce_skills as skills, ce_slots as slots, ce_tokens as tokens, ce_tools as tools,
+    ce_wire as wire,
 };

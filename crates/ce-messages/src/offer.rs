@@ -45,6 +45,7 @@ pub(crate) fn offer_tools(context: &mut Context<'_>, request: &Request) {
     // The cache layout keeps its tools to the end, since they open the cached prefix.
     let withdrawn = request.force_finish && context.layout == Layout::Classic;
     let has_none = request.tools.is_empty() && request.tools_config.manifests.is_empty();
+    report_missing(context, &request.tools_config);
     if has_none || withdrawn || !request.capabilities.calls_functions() {
         return context.idle();
     }
@@ -74,5 +75,15 @@ pub(crate) fn offer_tools(context: &mut Context<'_>, request: &Request) {
     }
     if context.layout == Layout::Cache {
         context.tools.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+}
+
+fn report_missing(context: &mut Context<'_>, config: &ToolsConfig) {
+    let Some(enabled) = config.tools.as_ref().filter(|ids| !ids.is_empty()) else { return };
+    let known = config.manifests.iter().map(|manifest| &manifest.identifier);
+    let mut seen: HashSet<&Text> = known.chain(&config.disabled_tool_identifiers).collect();
+    for id in enabled.iter().filter(|id| seen.insert(id)) {
+        let detail = format!("the tool `{id}` is enabled, but no manifest has that identifier");
+        context.repair(RepairKind::ToolDropped, &Text::EMPTY, detail);
     }
 }

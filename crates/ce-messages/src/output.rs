@@ -2,7 +2,7 @@
 
 use ce_core::json::{WriteJson, Writer};
 use ce_core::{Metadata, Prompt, Run, Stats};
-use ce_wire::{Asked, RenderError, Target, Ticket};
+use ce_wire::{Asked, Loss, RenderError, Target, Ticket};
 
 use crate::{Error, Request};
 
@@ -33,6 +33,14 @@ impl Built {
             metadata.set("toolChoice", serde_json::Value::from("none"));
         }
         Self { prompt, metadata, abort_reason, ticket: None, stats }
+    }
+
+    #[inline]
+    pub(crate) fn checked(self, request: &Request) -> Result<Self, Error> {
+        if request.fail_on_loss {
+            Loss::check(&self.metadata.repairs)?;
+        }
+        Ok(self)
     }
 
     /// Writes the target's body, and takes in what the target repaired.

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use ce_core::{Context, FnProcessor, Pipeline, Processor, Text};
+use ce_core::{Context, FnProcessor, Pipeline, Processor, RepairKind, Role, Text};
 use ce_processors as steps;
 use ce_providers::documents::Position;
 use ce_providers::group::AgentGroup;
 use ce_providers::{
-    agent_builder, bot, date, discord, documents, group, group_builder, knowledge, management,
-    memory, onboarding, page, plan, selected, selections, skills, snapshots, system, tools, topics,
+    agent_builder, bot, context, date, discord, documents, group, group_builder, knowledge,
+    management, memory, onboarding, page, plan, selected, selections, skills, snapshots, system,
+    tools, topics,
 };
 use ce_slots::Slot::{BeforeFirstUser, LastUser, System, SystemAtEnd, UserAtEnd};
 use ce_slots::{Block, EveryUser, Injector, Slot};
@@ -26,6 +27,7 @@ pub(crate) fn default(counters: Arc<Counters>) -> Pipeline<Request> {
         // Truncation is first: after the injectors it would count and cut their messages, and
         // after flattening it could no longer see which messages make up one card.
         .push(step("HistoryTruncateProcessor", |c, r| steps::truncate_history(c, r.history_limit())))
+        .push(step("UserTextProcessor", |c, _| steps::guard_user_text(c)))
         .push(step("ToolsProcessor", offer::offer_tools))
 
         // Injectors run before any role changes, or a summary or another agent's turn would pass
@@ -41,7 +43,7 @@ pub(crate) fn default(counters: Arc<Counters>) -> Pipeline<Request> {
         .push(inject("HistorySummaryInjector", System, |r| system::history_summary(&r.history_summary)))
         .push(documents("DocumentsSystemAppendInjector", Position::SystemAppend))
         // A replacement comes after all that it replaces.
-        .push(documents("DocumentsSystemReplaceInjector", Position::SystemReplace))
+        .push(step("DocumentsSystemReplaceInjector", replace_system))
 
         .push(inject("UserMemoryInjector", BeforeFirstUser, |r| memory::block(r.user_memory.as_ref()?)))
         .push(inject("GroupContextInjector", BeforeFirstUser, |r| group::block(r.agent_group.as_ref()?)))
@@ -67,6 +69,7 @@ pub(crate) fn default(counters: Arc<Counters>) -> Pipeline<Request> {
         .push(inject("TaskManagerInjector", LastUser, |r| page::task_manager(r.initial_context.as_ref()?)))
         .push(inject("TodosInjector", LastUser, |r| plan::todos(r.plan_todo.as_ref()?)))
         .push(inject("TopicReferencesInjector", LastUser, |r| topics::block(&r.topic_references)))
+        .push(step("ContextInjector", |c, r| context::inject(c, &r.context)))
         .push(step("OnboardingStateInjector", |c, r| onboarding::inject_state(c, r.onboarding_context.as_ref().filter(|_| r.capabilities.calls_functions()))))
         .push(Injector::new("OnboardingHintsInjector", UserAtEnd, |c, r: &Request| onboarding::hints(r.onboarding_context.as_ref()?, &c.messages)))
 
@@ -83,6 +86,9 @@ pub(crate) fn default(counters: Arc<Counters>) -> Pipeline<Request> {
         .push(step("TaskCallbackMessageProcessor", |c, _| steps::convert_task_callbacks(c)))
         .push(step("SupervisorRoleRestoreProcessor", |c, _| steps::restore_supervisors(c)))
         .push(step("CompressedGroupRoleTransformProcessor", |c, _| steps::convert_summaries(c)))
+
+        // Flattening has brought out every result, and the steps from here on read their text.
+        .push(step("ResultContentProcessor", |c, _| read_results(c)))
 
         // The filter goes by calls, which the transform turns into text.
         .push(step("GroupOrchestrationFilterProcessor", filter_orchestration))
@@ -128,10 +134,36 @@ fn inject(
 }
 
 fn documents(name: &'static str, position: Position) -> impl Processor<Request> {
-    step(name, move |context, request| {
-        let documents = if request.is_agent() { &request.agent_documents[..] } else { &[] };
-        documents::inject(context, documents, position);
-    })
+    step(name, move |context, request| inject_documents(context, request, position))
+}
+
+fn inject_documents(context: &mut Context<'_>, request: &Request, position: Position) {
+    let documents = if request.is_agent() { &request.agent_documents[..] } else { &[] };
+    documents::inject(context, documents, position);
+}
+
+/// A document is meant to replace instructions, but the summary is part of the conversation.
+fn replace_system(context: &mut Context<'_>, request: &Request) {
+    let before = context.metadata.repairs.len();
+    inject_documents(context, request, Position::SystemReplace);
+    let replaced =
+        context.metadata.repairs[before..].iter().any(|it| it.kind == RepairKind::TextReplaced);
+    if replaced && !request.history_summary.is_blank() {
+        context.repair(
+            RepairKind::TextReplaced,
+            &Text::EMPTY,
+            "a document replaced the history summary",
+        );
+    }
+}
+
+fn read_results(context: &mut Context<'_>) {
+    let results = context.messages.iter_mut().filter(|message| message.role == Role::Tool);
+    let read =
+        results.map(|result| ce_wire::import::read_result(result, &mut context.metadata.repairs));
+    if read.filter(|&had_json| had_json).count() == 0 {
+        context.idle();
+    }
 }
 
 fn inject_date(context: &mut Context<'_>, request: &Request) {

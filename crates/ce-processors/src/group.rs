@@ -108,6 +108,15 @@ pub fn transform_group_roles<'a>(
                 detail,
             ));
         }
+        let replay = message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref());
+        if replay.is_some_and(|replay| replay.may_contain("opaque")) {
+            let detail = "left out what a provider ran for another agent";
+            context.metadata.repairs.push(Repair::new(
+                RepairKind::BlockDropped,
+                &message.id,
+                detail,
+            ));
+        }
         let mut block = Block::after(heading.clone().into());
         if message.role == Role::Tool {
             loses_media |= message.attachments.take().is_some();

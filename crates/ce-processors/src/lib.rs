@@ -32,6 +32,7 @@ mod history;
 mod reactions;
 mod roles;
 mod template;
+mod typed;
 mod variables;
 
 pub use budget::{Budget, OverBudget, fit_budget};
@@ -49,6 +50,7 @@ pub use roles::{
     restore_supervisors,
 };
 pub use template::apply_input_template;
+pub use typed::guard_user_text;
 pub use variables::{
     DEFAULT_DEPTH, MAX_ADDED_BYTES, TooMuchText, Variables, fill_variables, render_template,
 };

@@ -30,6 +30,7 @@
 
 pub mod agent_builder;
 pub mod bot;
+pub mod context;
 pub mod date;
 pub mod discord;
 pub mod documents;

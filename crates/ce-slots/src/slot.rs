@@ -61,14 +61,19 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
     match slot {
         Slot::ReplaceSystem => {
             let system = system_message(messages, step);
-            system.content = text.into();
+            let old = std::mem::replace(&mut system.content, text.into());
+            let mut origins: Vec<_> =
+                old.passages().flat_map(Passage::segments).map(|it| it.origin).collect();
+            origins.dedup();
+            let repair = |detail| Repair::new(RepairKind::TextReplaced, &system.id, detail);
             if system.trace.index.is_some() {
-                let detail = "replaced the stored system message";
-                context.metadata.repairs.push(Repair::new(
-                    RepairKind::TextReplaced,
-                    &system.id,
-                    detail,
-                ));
+                context
+                    .metadata
+                    .repairs
+                    .push(repair("replaced the stored system message".to_owned()));
+            } else if !old.is_blank() {
+                let detail = format!("replaced the system text of {}", origins.join(", "));
+                context.metadata.repairs.push(repair(detail).asked_for());
             }
         }
         _ if to_tail => wrapper::add(&mut tail(messages, step).content, text),
@@ -86,7 +91,10 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
             messages.insert(after_own_system(messages), own(Role::System, text, Place::Added));
         }
         Slot::AfterFirstUser => {
-            let Some(first) = messages.iter().position(Message::is_from_user) else { return };
+            let Some(first) = messages.iter().position(Message::is_from_user) else {
+                let detail = format!("the block of {step} has no user message to follow");
+                return context.repair(RepairKind::BlockDropped, &Text::EMPTY, detail);
+            };
             messages.insert(first + 1, own(Role::System, text, Place::Added));
         }
         Slot::AfterLastUser => match messages.iter().rposition(Message::is_from_user) {

@@ -46,7 +46,7 @@ pub struct Meta {
 /// One function of a manifest.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, rename_all = "camelCase", expecting = "an API")]
+#[serde(rename_all = "camelCase", from = "StoredApi")]
 pub struct Api {
     /// Its name within the manifest. Any characters will do.
     pub name: Text,
@@ -65,6 +65,30 @@ pub struct Api {
     /// How long a call may take. Kept as stored for the host, and never sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default_timeout_ms: Option<Json>,
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase", expecting = "an API")]
+struct StoredApi {
+    name: Text,
+    description: Option<Text>,
+    /// A JSON Schema of its arguments.
+    parameters: Option<Json>,
+    /// MCP's name for `parameters`.
+    #[serde(alias = "input_schema")]
+    input_schema: Option<Json>,
+    url: Option<Json>,
+    human_intervention: Option<Json>,
+    default_timeout_ms: Option<Json>,
+}
+
+impl From<StoredApi> for Api {
+    fn from(api: StoredApi) -> Self {
+        let StoredApi { name, description, url, human_intervention, default_timeout_ms, .. } = api;
+        let parameters = api.parameters.or(api.input_schema);
+        Self { name, description, parameters, url, human_intervention, default_timeout_ms }
+    }
 }
 
 impl Manifest {

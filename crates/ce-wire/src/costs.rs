@@ -7,10 +7,11 @@ use ce_core::json::Writer;
 use ce_core::{CountTokens, Json, Message, Role, TargetCosts, Text, Tool};
 use serde_json::Value;
 
+use crate::media::Media;
 use crate::names::{is_property_name, made_name};
 use crate::params::Params;
 use crate::plan::{Block, Call, Entry, Plan, Words, words};
-use crate::profile::{AfterResults, Rules};
+use crate::profile::{AfterResults, Profile, Rules};
 use crate::tools::{self, Offered};
 use crate::{Settings, Target, arguments};
 
@@ -35,16 +36,22 @@ impl Target {
 /// A target's costs. With none they are `openai-chat`'s, except that no media becomes a note, since
 /// the prompt is then printed with all of it.
 pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCosts + use<> {
-    let params = Params::read(settings).unwrap_or_else(|_| Params::for_model(&settings.model));
-    let mut rules = Rules::new(target.unwrap_or(Target::PLAIN), &params);
+    let named = target.unwrap_or(Target::PLAIN);
+    let params =
+        Params::read(settings, named).unwrap_or_else(|_| Params::for_model(&settings.model, None));
+    let mut rules = Rules::at_best(named, &params);
     if target.is_none() {
-        rules.profile.media.takes = |_| true;
-        rules.profile.media.from_assistant = true;
+        let Rules { profile: Profile { media, turns, .. }, model, .. } = &mut rules;
+        media.takes = |_| true;
+        media.from_assistant = true;
+        (model.media, model.limits) = Default::default();
+        (turns.user_at_both_ends, turns.alternates) = (false, false);
+        turns.after_results = AfterResults::Nothing;
     }
     let system = ["system", "instructions", "systemInstruction"];
     let system = system.into_iter().filter_map(|key| Some(params.get(key)?.to_string().into()));
     let tools = params.tools.iter().flatten().map(|tool| tool.compact().into());
-    Costs { from_params: system.chain(tools).collect(), rules }
+    Costs { from_params: system.chain(tools).chain(params.format_text()).collect(), rules }
 }
 
 struct Costs {
@@ -68,6 +75,8 @@ impl TargetCosts for Costs {
             tool.name.as_str(),
             tool.description.as_deref().unwrap_or_default(),
             tool.parameters.as_ref().map_or("", Json::as_str),
+            // Its schema is rewritten for the model.
+            self.rules.model_name.as_str(),
         ];
         let rest = tool.rest.iter().flat_map(|(key, value)| [key.as_str(), value.as_str()]);
         let all: Vec<&str> =
@@ -78,7 +87,7 @@ impl TargetCosts for Costs {
             if tool.is_provided() {
                 writer.value(tool);
             } else {
-                (target.api().write_tool)(&Offered::new(tool, &self.rules.profile.calls), writer);
+                (target.api().write_tool)(&Offered::new(tool, &self.rules), writer);
             }
             // The model sees the characters, however they were escaped.
             let value = serde_json::from_slice::<Value>(&out);
@@ -118,7 +127,11 @@ impl Meter<'_> {
                 tokens += bridge(&words::ASSISTANT_BRIDGE, self.counter);
             }
         }
-        if profile.reasoning.opens_turn && blocks.iter().any(|block| block.thought().is_some()) {
+        let is_answer =
+            entry.role == Role::Assistant && blocks.iter().all(|it| it.call().is_none());
+        if profile.turns.alternates && (is_answer || entry.name.is_some())
+            || profile.reasoning.opens_turn && blocks.iter().any(|block| block.thought().is_some())
+        {
             tokens += bridge(&words::USER_BRIDGE, self.counter);
         }
         tokens + blocks.iter().map(|block| self.block(block)).sum::<usize>()
@@ -141,7 +154,7 @@ impl Meter<'_> {
             }
             Block::Media(media) => {
                 let signature = media.signature.as_ref().map_or(0, |it| self.text(it));
-                media.tokens(self.rules) + signature + self.json(media.with.as_ref())
+                self.media(media) + signature + self.json(media.with.as_ref())
             }
             Block::Thought(thought) => {
                 let texts = thought.texts().chain([&thought.signature, &thought.id]);
@@ -151,9 +164,19 @@ impl Meter<'_> {
             Block::Call(call) => self.call(call),
             Block::Opaque(opaque, _) => {
                 let stand_in_answer = opaque.asks.non_empty().map_or(0, |id| CALL + self.text(id));
-                MESSAGE + self.json(Some(&opaque.block)) + stand_in_answer
+                let block = || self.json(Some(&opaque.block));
+                MESSAGE
+                    + opaque.media.as_ref().map_or_else(block, |it| self.media(it))
+                    + stand_in_answer
             }
         }
+    }
+
+    fn media(&self, media: &Media) -> usize {
+        let tokens =
+            media.text().map_or_else(|| media.tokens(self.rules), |it| CALL + self.text(&it));
+        // A limit may put a note in its place.
+        tokens.max(self.text(&media.note(Media::OVER_LIMIT)))
     }
 
     fn call(&self, call: &Call<'_>) -> usize {

@@ -1,5 +1,6 @@
 //! What can fail.
 
+use ce_core::Repair;
 use ce_core::json::ReadError;
 
 use crate::Target;
@@ -17,7 +18,9 @@ pub enum RenderError {
     #[error("model: {0} needs a model, and the request names none")]
     NoModel(Target),
     /// There are more tools than the target takes.
-    #[error("tools: too many tools: {count} are offered and {target} takes at most {limit}")]
+    #[error(
+        "tools: too many tools: {count} are offered and {target} takes at most {limit}; offer fewer, or use another target"
+    )]
     TooManyTools {
         /// The target.
         target: Target,
@@ -26,6 +29,35 @@ pub enum RenderError {
         /// How many it takes.
         limit: usize,
     },
+    /// The model cannot do what is asked through this target, and can through another.
+    #[error("model: {model} {why} on {target}; use {instead}")]
+    #[non_exhaustive]
+    WrongTarget {
+        /// The model.
+        model: String,
+        /// The target that was asked for.
+        target: Target,
+        /// What is refused there.
+        why: &'static str,
+        /// The one to use.
+        instead: Target,
+    },
+    /// Part of the history is on a provider's server, where only its own API can find it.
+    #[error(
+        "{field}: part of the history is on the server of {owner}, so {target} cannot be sent it; use {owner}, or give the whole history"
+    )]
+    #[non_exhaustive]
+    OnServer {
+        /// The setting that refers to it.
+        field: String,
+        /// The API that has it.
+        owner: Target,
+        /// The target that was asked for.
+        target: Target,
+    },
+    /// Something would be lost, and the settings forbid that.
+    #[error(transparent)]
+    Loss(#[from] Loss),
     /// A setting cannot be read.
     #[error(transparent)]
     Setting(ReadError),
@@ -33,6 +65,26 @@ pub enum RenderError {
     /// default pipeline never gives such a prompt.
     #[error("messages: the tool call `{0}` is not paired with exactly one result")]
     Unpaired(String),
+}
+
+/// The repairs that would lose content or a setting, under `failOnLoss`. There is at least one.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("failOnLoss: {}", listed(.0))]
+pub struct Loss(pub Vec<Repair>);
+
+impl Loss {
+    /// Fails if any of the repairs is a loss.
+    pub fn check(repairs: &[Repair]) -> Result<(), Self> {
+        let losses: Vec<_> = repairs.iter().filter(|repair| repair.is_loss()).cloned().collect();
+        if losses.is_empty() { Ok(()) } else { Err(Self(losses)) }
+    }
+}
+
+fn listed(repairs: &[Repair]) -> String {
+    const SHOWN: usize = 5;
+    let each = repairs.iter().take(SHOWN).map(|it| format!("{} ({})", it.detail, it.kind));
+    let more = (repairs.len() > SHOWN).then(|| format!("and {} more", repairs.len() - SHOWN));
+    each.chain(more).collect::<Vec<_>>().join("; ")
 }
 
 /// Why a reply gives no message.

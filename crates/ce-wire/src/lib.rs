@@ -15,7 +15,7 @@
 //! // No provider takes a dot in a tool's name.
 //! let tools = json::from_str(r#"[{"name": "notes.read", "inputSchema": {"type": "object"}}]"#)?;
 //! let prompt = Prompt::new(vec![Message::user("What is on the rota?")], tools);
-//! let settings = Settings::for_model("claude-sonnet-4-5");
+//! let settings = Settings::for_model("claude-sonnet-5-5");
 //!
 //! let mut body = Vec::new();
 //! let repairs = Target::Anthropic.render(&prompt, &settings, &mut body)?;
@@ -36,8 +36,8 @@ mod apis;
 mod arguments;
 mod costs;
 mod error;
+pub mod import;
 mod media;
-mod model;
 mod names;
 mod object;
 mod params;
@@ -53,7 +53,7 @@ mod tools;
 
 pub use apis::Target;
 pub use costs::costs_for;
-pub use error::{RenderError, ReplyError, UnknownTarget};
+pub use error::{Loss, RenderError, ReplyError, UnknownTarget};
 pub use reply::{Call, Event, FinishReason, Reader, Rejected, Rejection, Reply, Usage};
-pub use settings::{CacheTtl, CommonSettings, Settings};
+pub use settings::{CacheTtl, ImportedSettings, Settings};
 pub use ticket::{Asked, Ticket};

@@ -77,6 +77,16 @@ impl Object {
         }
     }
 
+    /// Removes a member, and gives it unless it is null.
+    pub(crate) fn take(&mut self, key: &str) -> Option<Json> {
+        let taken = self.0.extract_if(.., |(known, _)| same_key(known, key));
+        taken.map(|(_, value)| value).filter(|value| !value.is_null()).last()
+    }
+
+    pub(crate) fn is_among(key: &str, keys: &[&str]) -> bool {
+        keys.iter().any(|known| same_key(known, key))
+    }
+
     /// The members with these keys, under these spellings.
     pub(crate) fn only(&self, keys: &[&str]) -> Self {
         Self(keys.iter().filter_map(|key| Some((Text::new(key), self.get(key)?.clone()))).collect())
@@ -84,7 +94,7 @@ impl Object {
 
     /// The members that are not null and have none of these keys.
     pub(crate) fn without(&self, keys: &[&str]) -> Self {
-        let stays = |(known, _): &&(Text, Json)| !keys.iter().any(|key| same_key(known, key));
+        let stays = |(known, _): &&(Text, Json)| !Self::is_among(known, keys);
         Self(self.members().filter(stays).cloned().collect())
     }
 
@@ -105,7 +115,7 @@ pub(crate) fn text_of(value: &Json) -> Text {
 
 /// The items of a list. Any other value is its one item.
 pub(crate) fn items_of(value: &Json) -> Vec<Json> {
-    let items = value.as_str().starts_with('[').then(|| value.parse().ok()).flatten();
+    let items = value.is_list().then(|| value.parse().ok()).flatten();
     items.unwrap_or_else(|| vec![value.clone()])
 }
 

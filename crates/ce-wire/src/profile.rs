@@ -1,25 +1,31 @@
 //! The questions that every API must answer. Nothing here has a default.
 
+use std::sync::OnceLock;
+
 use ce_core::json::Writer;
 use ce_core::{Repair, Role, Text};
+use ce_models::{ChatTools, Efforts, Family, Model};
 use serde_json::Value;
 
+use crate::import::Importer;
 use crate::media::Media;
-use crate::model::{Family, Model};
 use crate::object::Object;
-use crate::params::{Choice, Params, Setting, Situation};
+use crate::params::{Choice, Fields, Format, Params, Setting, Situation};
 use crate::plan::{Block, Entry, Plan};
 use crate::replay::{Opaque, Thought};
 use crate::reply::Fold;
+use crate::settings::overridden;
 use crate::tools::{Callable, Offered};
 use crate::{RenderError, Target};
 
-/// Dotted paths into a body. A setting is written to its first, and read from any.
+/// Dotted paths into a body.
 pub(crate) type Paths = &'static [(Setting, &'static str)];
 
 /// How an API is spoken, whatever the model.
 pub(crate) struct Api {
     pub(crate) name: &'static str,
+    /// Adds what this API says of a model, to what its name does.
+    pub(crate) fit: fn(&mut Model),
     pub(crate) profile: fn(&Model, &Params) -> Profile,
     /// Writes the members of a body, but for the settings.
     pub(crate) write: fn(&Plan<'_>, &mut Writer<'_>),
@@ -30,6 +36,16 @@ pub(crate) struct Api {
     /// Every place where some model of this API takes a portable setting.
     pub(crate) paths: Paths,
     pub(crate) read_choice: fn(&Value) -> Option<Choice>,
+    pub(crate) read_format: fn(&Value) -> Option<Format>,
+    /// The keys of its other settings, but for the two lists below.
+    pub(crate) fields: &'static [&'static str],
+    /// Those that it has in common with an OpenAI chat request.
+    pub(crate) openai_fields: &'static [&'static str],
+    /// Those that stand for history on its server.
+    pub(crate) stored_history: &'static [&'static str],
+    /// What a function's declaration may have beside its name, description, schema and `strict`.
+    pub(crate) tool_keys: &'static [&'static str],
+    pub(crate) import: Importer,
 }
 
 /// What an API takes for one model.
@@ -49,6 +65,8 @@ pub(crate) struct TurnRules {
     pub(crate) user_at_both_ends: bool,
     pub(crate) late_system: LateSystem,
     pub(crate) after_results: AfterResults,
+    /// Whether no two neighbours may have one role, as chat templates demand.
+    pub(crate) alternates: bool,
     pub(crate) participant_names: bool,
     /// Whether each of an assistant's blocks is framed as a message.
     pub(crate) blocks_are_messages: bool,
@@ -66,6 +84,8 @@ pub(crate) struct TurnRules {
 pub(crate) enum LateSystem {
     Stays,
     StaysBetweenUserAndAssistant,
+    /// It becomes the user's, unless it has a block that only a system message may have.
+    StaysIfItMust,
     BecomesUser,
 }
 
@@ -101,6 +121,8 @@ pub(crate) struct CallRules {
     pub(crate) result_repeats_name: bool,
     /// Whether past calls are refused when no tool is declared.
     pub(crate) need_a_tool: bool,
+    /// How many tools may be strict.
+    pub(crate) max_strict: usize,
 }
 
 pub(crate) struct MediaRules {
@@ -109,7 +131,11 @@ pub(crate) struct MediaRules {
     pub(crate) fits_in_result: fn(&Media, bool) -> bool,
     /// Whether an assistant's turn takes media that this API did not make.
     pub(crate) from_assistant: bool,
-    pub(crate) image_tokens: fn(&Media, &Model) -> usize,
+    /// What an image costs a model that the catalogue has no rule for.
+    pub(crate) image_tokens: fn(&Media) -> usize,
+    pub(crate) images_in_a_turn: Option<u32>,
+    /// How many files a request may have.
+    pub(crate) files: Option<u32>,
 }
 
 pub(crate) struct ReasoningRules {
@@ -154,11 +180,21 @@ pub(crate) struct SettingRules {
     pub(crate) system: Option<&'static str>,
     /// Where this model takes each portable setting.
     pub(crate) paths: Paths,
+    /// Where else it takes one that the caller put there.
+    pub(crate) also_taken: Paths,
     pub(crate) needs_limit: bool,
     pub(crate) max_temperature: u8,
     /// Whether `stop` must be a list.
     pub(crate) stop_is_list: bool,
-    pub(crate) can_force_tool: bool,
+    /// When the model takes tools through this API.
+    pub(crate) tools: ChatTools,
+    pub(crate) refused_efforts: Efforts,
+    /// A format in this API's form: nothing for text, or if it has none.
+    pub(crate) spell_format: fn(&Format) -> Vec<(&'static str, Value)>,
+    /// Whether asking for JSON without a schema needs a prompt that says so.
+    pub(crate) json_needs_the_word: bool,
+    /// Forbids parallel calls, where that has no path of its own.
+    pub(crate) forbid_parallel: Option<fn(&mut Fields)>,
     /// A choice in this API's form, if it has one.
     pub(crate) spell_choice: fn(&Choice) -> Option<Value>,
     /// The API's last word on the settings, once the portable ones are in their places.
@@ -174,20 +210,58 @@ pub(crate) struct Rules {
     pub(crate) model_name: Text,
     pub(crate) model: Model,
     pub(crate) profile: Profile,
+    /// The first other model that was looked up. Most of a history is by one.
+    other: OnceLock<(Text, Author)>,
+}
+
+/// What matters of the model that wrote a message.
+#[derive(Clone, Copy)]
+pub(crate) struct Author {
+    pub(crate) family: Option<Family>,
+    pub(crate) binds_thinking: bool,
 }
 
 impl Rules {
-    pub(crate) fn new(target: Target, params: &Params) -> Self {
-        let model = Model::named(&params.model);
-        let profile = (target.api().profile)(&model, params);
-        Self { target, model_name: params.model.clone(), model, profile }
+    pub(crate) fn new(target: Target, params: &Params) -> Result<Self, RenderError> {
+        let mut rules = Self::by_name(target, params);
+        if params.model_info.is_some() {
+            rules.model = overridden(&rules.model, params.model_info.as_ref())?;
+            rules.profile = (target.api().profile)(&rules.model, params);
+        }
+        Ok(rules)
     }
 
-    /// Whether the model reads what `author` issued through this API.
+    /// The same for what cannot fail. An override that is wrong has failed the body already.
+    pub(crate) fn at_best(target: Target, params: &Params) -> Self {
+        Self::new(target, params).unwrap_or_else(|_| Self::by_name(target, params))
+    }
+
+    fn by_name(target: Target, params: &Params) -> Self {
+        let mut model = Model::named(&params.model);
+        (target.api().fit)(&mut model);
+        let profile = (target.api().profile)(&model, params);
+        Self { target, model_name: params.model.clone(), model, profile, other: OnceLock::new() }
+    }
+
+    pub(crate) fn author(&self, name: &Text) -> Author {
+        let of =
+            |model: &Model| Author { family: model.family, binds_thinking: model.bound_thinking };
+        if *name == self.model_name {
+            return of(&self.model);
+        }
+        let look_up = || of(&Model::named(name));
+        match self.other.get_or_init(|| (name.clone(), look_up())) {
+            (known, author) if known == name => *author,
+            _ => look_up(),
+        }
+    }
+
+    /// Whether the model reads what `author` issued through this API. An import may name none.
     pub(crate) fn reads_replies_of(&self, author: &Text) -> bool {
         *author == self.model_name
+            || author.is_empty()
             || self.profile.reasoning.issuer.is_some_and(|usual| {
-                Model::named(author).family.unwrap_or(usual) == self.model.family.unwrap_or(usual)
+                self.author(author).family.unwrap_or(usual) == self.model.family.unwrap_or(usual)
             })
     }
 
@@ -199,7 +273,7 @@ impl Rules {
             // A name that says nothing is at least the one that this target is being asked for.
             self.model.family.is_none_or(|family| family == issuer)
         } else {
-            Model::named(author).family == Some(issuer)
+            self.author(author).family == Some(issuer)
         }
     }
 }

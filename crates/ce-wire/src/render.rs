@@ -6,7 +6,7 @@ use ce_core::{Prompt, Repair};
 use crate::params::Params;
 use crate::plan::Plan;
 use crate::profile::Rules;
-use crate::{Asked, RenderError, Settings, Target, Ticket};
+use crate::{Asked, Loss, RenderError, Settings, Target, Ticket};
 
 impl Target {
     /// Appends the request body for a prompt to `out`, as one line of JSON, and gives a list of
@@ -30,7 +30,7 @@ impl Target {
         settings: &Settings,
         writer: &mut Writer<'_>,
     ) -> Result<Vec<Repair>, RenderError> {
-        self.with_plan(prompt, settings, false, |plan| write(plan, writer))
+        self.with_plan(prompt, settings, false, |plan| write(plan, settings, writer))
     }
 
     /// Like [`write`](Self::write), and gives the ticket that reads the reply.
@@ -41,7 +41,7 @@ impl Target {
     ) -> Result<(Vec<Repair>, Ticket), RenderError> {
         self.with_plan(asked.prompt, asked.settings, true, |plan| {
             let ticket = Ticket::new(&plan, asked);
-            Ok((write(plan, writer)?, ticket))
+            Ok((write(plan, asked.settings, writer)?, ticket))
         })
     }
 
@@ -57,17 +57,24 @@ impl Target {
         for_ticket: bool,
         then: impl FnOnce(Plan<'_>) -> Result<T, RenderError>,
     ) -> Result<T, RenderError> {
-        let params = Params::read(settings)?;
-        let rules = Rules::new(self, &params);
+        let params = Params::read(settings, self)?;
+        let rules = Rules::new(self, &params)?;
         then(Plan::new(&rules, params, prompt, for_ticket)?)
     }
 }
 
-fn write(plan: Plan<'_>, writer: &mut Writer<'_>) -> Result<Vec<Repair>, RenderError> {
+fn write(
+    plan: Plan<'_>,
+    settings: &Settings,
+    writer: &mut Writer<'_>,
+) -> Result<Vec<Repair>, RenderError> {
     let Rules { target, model_name, profile, .. } = plan.rules;
     let model = Some(model_name).filter(|_| profile.settings.names_model);
     if model.is_some_and(ce_core::Text::is_blank) {
         return Err(RenderError::NoModel(*target));
+    }
+    if settings.fail_on_loss {
+        Loss::check(&plan.repairs)?;
     }
     writer.object(|writer| (target.api().write)(&plan, writer.optional("model", model)));
     Ok(plan.repairs)

@@ -9,6 +9,7 @@ use ce_core::{Json, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::Target;
+use crate::media::Media;
 
 const VERSION: u32 = 2;
 
@@ -125,6 +126,9 @@ pub(crate) struct Opaque {
     /// The id that this answers in an earlier message, without which it cannot go back.
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub(crate) answers: Text,
+    /// The media in it, for costs and limits.
+    #[serde(skip)]
+    pub(crate) media: Option<Box<Media>>,
 }
 
 impl Replay {
@@ -175,6 +179,6 @@ impl Span {
 
 impl Opaque {
     pub(crate) fn new(block: Json) -> Self {
-        Self { block, asks: Text::EMPTY, answers: Text::EMPTY }
+        Self { block, asks: Text::EMPTY, answers: Text::EMPTY, media: None }
     }
 }

@@ -1,76 +1,93 @@
 //! What a body needs besides the prompt.
 
 use ce_core::{Json, Text};
+use ce_models::Model;
 use serde::{Deserialize, Serialize};
 
-use crate::params::Params;
+use crate::params::{Params, refused};
+use crate::{RenderError, Target};
+
+/// Other APIs' settings that no application would mean anything else by.
+const ALSO_COMMON: [&str; 5] =
+    ["stop_sequences", "max_output_tokens", "random_seed", "output_config", "thinking"];
 
 /// What a body needs besides the prompt.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
     /// The model. Gemini and Bedrock name it in the URL, and need none here.
     pub model: Text,
-    /// An object that is merged into the body. It wins over `common`.
+    /// An object that overrides the catalogue's entry for the model.
+    pub model_info: Option<Json>,
+    /// An object that is merged into the body. It wins over `common` and `imported`.
     pub params: Option<Json>,
+    /// Fields of an OpenAI chat request, which reach every target in its own form.
+    pub common: Vec<(Text, Json)>,
+    /// The settings of the body that the request was imported from.
+    pub imported: Option<ImportedSettings>,
     /// How long a cached prefix lives, where the target offers the choice.
     pub cache_ttl: CacheTtl,
     /// The tokens that a budget keeps for the reply: the output limit where a target demands one
     /// and none is given.
     pub reserve_output: Option<usize>,
-    /// Settings in OpenAI's spelling, which reach every target in its own.
-    pub common: CommonSettings,
+    /// Whether a repair that loses content or a setting is an error.
+    pub fail_on_loss: bool,
 }
 
 impl Settings {
+    /// The fields of OpenAI's that an application may have its own use for at the top level.
+    pub const AMBIGUOUS: [&str; 3] = ["user", "metadata", "store"];
+
     /// Settings that only name a model.
     pub fn for_model(model: impl Into<Text>) -> Self {
         Self { model: model.into(), ..Self::default() }
     }
 
-    /// The output limit that `params` or `common` gives, under any target's name. If Anthropic's
-    /// `thinking.budget_tokens` would use it all, this is the higher limit that is then sent.
+    /// The keys at the top level of a request that belong in `common`.
+    pub fn common_keys() -> impl Iterator<Item = &'static str> {
+        let api = Target::PLAIN.api();
+        let portable = api.paths.iter().map(|&(_, path)| path).filter(|path| !path.contains('.'));
+        let all = portable.chain(api.openai_fields.iter().copied()).chain(ALSO_COMMON);
+        all.filter(|key| !Self::AMBIGUOUS.contains(key))
+    }
+
+    /// The output limit that is given, under any target's name, and at most the model's. If
+    /// Anthropic's `thinking.budget_tokens` would use it all, this is the higher one that is sent.
     pub fn output_limit(&self) -> Option<usize> {
-        Params::read(self).ok()?.output_limit()
+        let params = Params::read(self, Target::PLAIN).ok()?;
+        params
+            .output_limit(&overridden(&Model::named(&params.model), self.model_info.as_ref()).ok()?)
+    }
+
+    /// The catalogue's entry for the model, with `model_info` laid over it.
+    pub fn model_entry(&self) -> Result<Model, RenderError> {
+        overridden(&Model::named(&self.model), self.model_info.as_ref())
     }
 }
 
-/// The top-level settings of an OpenAI chat body.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct CommonSettings {
-    /// A number.
-    pub temperature: Option<Json>,
-    /// A number.
-    pub top_p: Option<Json>,
-    /// A string or a list of strings.
-    pub stop: Option<Json>,
-    /// A boolean.
-    pub stream: Option<Json>,
-    /// `auto`, `none`, `required` or `{"type": "function", "function": {"name": …}}`.
-    pub tool_choice: Option<Json>,
-    /// The older name of the output limit.
-    pub max_tokens: Option<Json>,
-    /// The output limit.
-    pub max_completion_tokens: Option<Json>,
+pub(crate) fn overridden(model: &Model, info: Option<&Json>) -> Result<Model, RenderError> {
+    let Some(info) = info else { return Ok(*model) };
+    let info = info.parse().map_err(|error| refused("modelInfo", error.cause))?;
+    model.with(&info).map_err(|error| match error.field {
+        Some(field) => refused(&format!("modelInfo.{field}"), error.reason),
+        None => refused("modelInfo", error.reason),
+    })
 }
 
-impl CommonSettings {
-    pub(crate) fn each(&self) -> impl Iterator<Item = (&str, &Json)> {
-        let all = [
-            ("temperature", &self.temperature),
-            ("top_p", &self.top_p),
-            ("stop", &self.stop),
-            ("stream", &self.stream),
-            ("tool_choice", &self.tool_choice),
-            ("max_tokens", &self.max_tokens),
-            ("max_completion_tokens", &self.max_completion_tokens),
-        ];
-        all.into_iter().filter_map(|(key, json)| Some((key, json.as_ref()?)))
-    }
+/// The settings of an API's body. That API gets them all, and any other the portable ones.
+#[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ImportedSettings {
+    /// The API.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub from: Target,
+    /// An object of the body's fields, but for its model, conversation and tools.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Json>,
 }
 
-/// How long a cached prefix lives. An unknown value reads as the default.
+/// How long a cached prefix lives.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(from = "Text")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum CacheTtl {
     /// `5m`.
@@ -81,11 +98,3 @@ pub enum CacheTtl {
     #[serde(rename = "1h")]
     OneHour,
 }
-
-impl From<Text> for CacheTtl {
-    fn from(name: Text) -> Self {
-        if name == "1h" { Self::OneHour } else { Self::FiveMinutes }
-    }
-}
-
-ce_core::schema_like!(CacheTtl, Option<String>);

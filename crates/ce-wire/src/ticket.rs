@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ce_core::json::{WriteJson, Writer, serialize_written};
-use ce_core::{Prompt, Speaker, Text};
+use ce_core::{Json, Prompt, Speaker, Text};
 use ce_tools::{Api, Manifest};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -40,6 +40,8 @@ pub(crate) struct Contents {
     pub(crate) target: Target,
     #[serde(default)]
     pub(crate) model: Text,
+    #[serde(default)]
+    pub(crate) model_info: Option<Json>,
     /// Tells this prompt from its neighbours, for the ids that a reply lacks.
     #[serde(default)]
     pub(crate) seed: Text,
@@ -84,6 +86,7 @@ impl Ticket {
             v: VERSION,
             target: plan.rules.target,
             model: plan.rules.model_name.clone(),
+            model_info: plan.params.model_info.clone(),
             seed: made_id(latest.unwrap_or_default(), turns.len()),
             tools: plan.tools.callables(),
             manifests: asked.manifests.iter().map(known).collect(),
@@ -116,13 +119,24 @@ impl WriteJson for Ticket {
         fn some<T>(list: &[T]) -> Option<&[T]> {
             Some(list).filter(|list| !list.is_empty())
         }
-        let Contents { v, target, model, seed, tools, manifests, forbid_calls, prefix, open } =
-            &*self.0;
+        let Contents {
+            v,
+            target,
+            model,
+            model_info,
+            seed,
+            tools,
+            manifests,
+            forbid_calls,
+            prefix,
+            open,
+        } = &*self.0;
         writer.object(|writer| {
             writer
                 .field("v", v)
                 .field("target", target.name())
                 .field("model", model)
+                .optional("modelInfo", model_info.as_ref())
                 .field("seed", seed);
             writer.optional("tools", some(tools)).optional("manifests", some(manifests));
             writer.optional("forbidCalls", forbid_calls.then_some(&true));

@@ -12,8 +12,8 @@ use crate::names::{first_free, is_tool_name, made_name};
 use crate::object::{Object, json_of};
 use crate::params::Params;
 use crate::plan::name_of;
-use crate::profile::{CallRules, Rules};
-use crate::schema::{self, Renames, Rewritten};
+use crate::profile::Rules;
+use crate::schema::{self, Demands, Renames, Rewritten};
 use crate::{RenderError, Target};
 
 /// Declared where past calls are refused without any tool. A call of it is rejected.
@@ -59,17 +59,53 @@ pub(crate) struct Offered<'a> {
     pub(crate) tool: Cow<'a, Tool>,
     made_name: Option<Text>,
     rewritten: Option<Box<Rewritten>>,
+    pub(crate) is_strict: bool,
+    /// The declaration's other members that the target takes.
+    others: Option<Json>,
 }
 
 impl<'a> Offered<'a> {
-    pub(crate) fn new(tool: &'a Tool, rules: &CallRules) -> Self {
-        Self::of(Cow::Borrowed(tool), rules)
+    /// The function as it is sent by itself.
+    pub(crate) fn new(tool: &'a Tool, rules: &Rules) -> Self {
+        Self::of(Cow::Borrowed(tool), rules, true, true, &mut |_, _| {})
     }
 
-    fn of(tool: Cow<'a, Tool>, rules: &CallRules) -> Self {
-        let rewritten = schema::rewrite(tool.parameters.as_ref(), rules.restricts_argument_names);
+    fn of(
+        tool: Cow<'a, Tool>,
+        rules: &Rules,
+        may_be_strict: bool,
+        is_at_home: bool,
+        report: &mut impl Report,
+    ) -> Self {
+        let mut leave_out = |key: &str, why: &str| {
+            let detail = format!("`{key}` of the tool `{}` is not sent: {why}", tool.name);
+            report(RepairKind::SettingDropped, detail);
+        };
+        let mut is_strict = tool.get("strict").is_some_and(|strict| strict.as_str() == "true");
+        if is_strict && !(rules.model.strict_tools && may_be_strict) {
+            leave_out("strict", "the model takes no more strict tools");
+            is_strict = false;
+        }
+        let rewrite = |is_strict| {
+            schema::rewrite(tool.parameters.as_ref(), Demands::of_tool(rules, is_strict))
+        };
+        let mut rewritten = rewrite(is_strict);
+        if rewritten.as_ref().is_some_and(|it| !it.can_be_strict) {
+            leave_out("strict", schema::NOT_STRICT);
+            (rewritten, is_strict) = (rewrite(false), false);
+        }
+        let mut others = Object::default();
+        for (key, value) in &tool.rest {
+            let takes = |target: &Target| target.api().tool_keys.contains(&key.as_str());
+            if is_at_home && takes(&rules.target) {
+                others.0.push((key.clone(), value.clone()));
+            } else if value.as_str() != "false" && Target::ALL.iter().any(takes) {
+                leave_out(key, "it is another API's");
+            }
+        }
         let made_name = (!is_tool_name(&tool.name)).then(|| made_name(&tool.name, 0));
-        Self { tool, made_name, rewritten: rewritten.map(Box::new) }
+        let rewritten = rewritten.filter(|it| it.is_changed).map(Box::new);
+        Self { tool, made_name, rewritten, is_strict, others: others.some() }
     }
 
     pub(crate) fn name(&self) -> &Text {
@@ -92,7 +128,11 @@ impl<'a> Offered<'a> {
     /// Writes the fields that most targets' declarations have.
     pub(crate) fn write_fields(&self, schema_key: &'static str, writer: &mut Writer<'_>) {
         writer.field("name", self.name()).optional("description", self.description());
-        writer.optional(schema_key, self.schema());
+        writer.optional(schema_key, self.schema()).members(self.others.as_ref());
+    }
+
+    pub(crate) fn write_strict(&self, writer: &mut Writer<'_>) {
+        writer.optional("strict", self.is_strict.then_some(&true));
     }
 }
 
@@ -106,6 +146,9 @@ pub(crate) struct Toolset<'a> {
     given_callables: Vec<Callable>,
     by_name: HashMap<Text, usize>,
     has_stand_in: bool,
+    strict: usize,
+    /// Whether the declarations were not written for another API.
+    is_at_home: bool,
 }
 
 impl<'a> Toolset<'a> {
@@ -117,7 +160,8 @@ impl<'a> Toolset<'a> {
     ) -> Result<Self, RenderError> {
         let (offered, by_name) =
             (Vec::with_capacity(tools.len()), HashMap::with_capacity(tools.len()));
-        let mut set = Self { offered, by_name, ..Self::default() };
+        let is_at_home = params.imported_from.is_none_or(|from| from == rules.target);
+        let mut set = Self { offered, by_name, is_at_home, ..Self::default() };
         let mut report = |kind, detail| repairs.push(Repair::new(kind, &Text::EMPTY, detail));
         for tool in tools.iter().filter(|tool| !tool.is_provided()) {
             set.offer(Cow::Borrowed(tool), rules, &mut report);
@@ -145,7 +189,10 @@ impl<'a> Toolset<'a> {
     fn offer(&mut self, tool: Cow<'a, Tool>, rules: &Rules, report: &mut impl Report) {
         let next = self.offered.len();
         if *self.by_name.entry(tool.name.clone()).or_insert(next) == next {
-            self.offered.push(Offered::of(tool, &rules.profile.calls));
+            let may_be_strict = self.strict < rules.profile.calls.max_strict;
+            let offered = Offered::of(tool, rules, may_be_strict, self.is_at_home, report);
+            self.strict += usize::from(offered.is_strict);
+            self.offered.push(offered);
         } else {
             report(RepairKind::RepeatedTool, format!("a second tool `{}` is not sent", tool.name));
         }
@@ -154,8 +201,10 @@ impl<'a> Toolset<'a> {
     /// A declaration goes as it is to its own API, and so does one that no API is known to own.
     fn declare(&mut self, declaration: Json, rules: &Rules, report: &mut impl Report) {
         let members = Object::of(&declaration);
-        let own = (rules.target.api().own_tool)(&members);
-        let Some(callables) = own.or_else(|| (!is_known(&members)).then(Vec::new)) else {
+        let own = (rules.target.api().own_tool)(&members)
+            .filter(|_| self.is_at_home || !is_built_in(&members));
+        let is_new = || self.is_at_home && !is_known(&members);
+        let Some(callables) = own.or_else(|| is_new().then(Vec::new)) else {
             let function = declaration.parse::<Tool>().ok().filter(|tool| !tool.is_provided());
             if let Some(function) = function {
                 return self.offer(Cow::Owned(function), rules, report);
@@ -177,7 +226,7 @@ impl<'a> Toolset<'a> {
 
     fn settle_names(&mut self, target: Target, report: &mut impl Report) {
         let mut made = HashSet::new();
-        for Offered { tool, made_name: new_name, rewritten } in &mut self.offered {
+        for Offered { tool, made_name: new_name, rewritten, .. } in &mut self.offered {
             let name = &tool.name;
             if let Some(new_name) = new_name {
                 let taken = made.len();
@@ -196,9 +245,8 @@ impl<'a> Toolset<'a> {
         }
     }
 
-    pub(crate) fn declare_stand_in(&mut self) {
-        let tool = Cow::Borrowed(&*STAND_IN);
-        self.offered.push(Offered { tool, made_name: None, rewritten: None });
+    pub(crate) fn declare_stand_in(&mut self, rules: &Rules) {
+        self.offered.push(Offered::new(&STAND_IN, rules));
         self.has_stand_in = true;
     }
 
@@ -243,4 +291,9 @@ impl<F: FnMut(RepairKind, String)> Report for F {}
 
 fn is_known(declaration: &Object) -> bool {
     Target::ALL.into_iter().any(|target| (target.api().own_tool)(declaration).is_some())
+}
+
+/// Two APIs may use one type's name for tools with different options.
+fn is_built_in(declaration: &Object) -> bool {
+    !matches!(declaration.kind().as_str(), "" | "function")
 }

@@ -16,9 +16,11 @@ pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
         args::usage_error("the two requests cannot both come from standard input");
     }
     let setup = Setup::new(&args.request_args)?;
-    let request = setup.read(&args.file)?;
+    let request = setup.read(&args.file, args.from)?;
     let explanation = match &args.diff {
-        Some(previous) => setup.engine.explain_change(&setup.read(previous)?, &request, args.to),
+        Some(previous) => {
+            setup.engine.explain_change(&setup.read(previous, args.from)?, &request, args.to)
+        }
         None => setup.engine.explain(&request, args.to),
     }
     .map_err(plain)?;

@@ -74,6 +74,7 @@ pub(super) fn is_masked() -> bool {
 }
 
 /// One valid JSON value, not yet interpreted.
+#[derive(Clone)]
 pub(crate) struct Captured {
     pub(super) span: Span,
     first_byte: u8,
@@ -110,6 +111,10 @@ impl Captured {
     #[inline]
     pub(crate) fn into_text(self) -> Text {
         Text::from_literal(self.span, self.has_escapes)
+    }
+
+    pub(crate) fn into_json(self) -> super::Json {
+        super::Json(self.span)
     }
 
     /// Reads the value as a `T`, now that its kind is known.

@@ -12,13 +12,13 @@ mod raw;
 mod read;
 mod write;
 
-pub(crate) use capture::{capture, is_shared, share, unexpected};
+pub(crate) use capture::{Captured, capture, is_shared, share, unexpected};
 pub(crate) use document::Span;
 pub(crate) use escape::is_plain_name;
 pub use lenient::{Key, or_default, scalar, whole};
 pub use raw::Json;
 pub(crate) use read::unescape;
-pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str, from_str_as_text};
+pub use read::{Input, MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str};
 pub use write::{WriteJson, Writer, serialize_written, to_string};
 
 /// Gives a type that has its own `Deserialize` the JSON Schema of another, when the calling

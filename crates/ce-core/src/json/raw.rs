@@ -50,6 +50,16 @@ impl Json {
         self.as_str().starts_with('{')
     }
 
+    /// Whether the value is a list.
+    pub fn is_list(&self) -> bool {
+        self.as_str().starts_with('[')
+    }
+
+    /// For `#[serde(deserialize_with)]`: takes a value that is only kept, however deep it nests.
+    pub fn unread<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        capture(deserializer, |value| Ok(Self(value.span)))
+    }
+
     /// Whether the value is `null`.
     pub fn is_null(&self) -> bool {
         self.0.as_bytes() == b"null"
@@ -130,7 +140,7 @@ impl Serialize for Json {
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = capture(deserializer, |value| Ok(Self(value.span)))?;
+        let json = Self::unread(deserializer)?;
         if json.is_too_deep() {
             return Err(de::Error::custom(ReadError::too_deep()));
         }

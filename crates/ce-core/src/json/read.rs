@@ -51,6 +51,11 @@ impl ReadError {
         format!("{NESTED}{}{NESTED}{}", self.path, self.cause)
     }
 
+    /// The error at `path` that a parser's message tells of.
+    pub(crate) fn within(path: &str, message: &str) -> Self {
+        Self::from_serde(path.to_owned(), &serde::de::Error::custom(message))
+    }
+
     fn from_serde(mut path: String, error: &serde_json::Error) -> Self {
         let mut cause = error.to_string();
         if error.is_data() {
@@ -104,23 +109,42 @@ pub fn from_str<T: DeserializeOwned>(json: impl Into<String>) -> Result<T, ReadE
     parse(&document(json.into())?)
 }
 
-/// Like [`from_str`], and faster on text with many escapes, for a `T` that keeps every string as a
-/// [`Text`], a [`Json`] or a [`Key`]. A `String` in it would be read wrongly.
-///
-/// [`Text`]: crate::Text
-/// [`Json`]: super::Json
-/// [`Key`]: super::Key
+/// A document that can be read more than once, without a copy.
 #[doc(hidden)]
-pub fn from_str_as_text<T: DeserializeOwned>(json: String) -> Result<T, ReadError> {
-    let span = document(json)?;
-    #[cfg(feature = "simd")]
-    if let Some(masked) = super::mask::masked(span.as_str()) {
-        let _reading = Reading::begin(span.document(), Parser::SonicMasked, &masked);
-        if let Ok(value) = sonic_rs::from_slice(&masked) {
-            return Ok(value);
-        }
+pub struct Input(Span);
+
+impl Input {
+    /// Takes the text, which need not be valid JSON.
+    pub fn new(json: String) -> Result<Self, ReadError> {
+        document(json).map(Self)
     }
-    parse(&span)
+
+    /// Whether the document is a list.
+    pub fn is_list(&self) -> bool {
+        self.0.as_str().trim_start().starts_with('[')
+    }
+
+    /// As [`from_str`].
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, ReadError> {
+        parse(&self.0)
+    }
+
+    /// The same without the error, and faster on text with many escapes, for a `T` that keeps every
+    /// string as a [`Text`], a [`Json`] or a [`Key`]. A `String` in it would be read wrongly.
+    ///
+    /// [`Text`]: crate::Text
+    /// [`Json`]: super::Json
+    /// [`Key`]: super::Key
+    pub fn read_quickly<T: DeserializeOwned>(&self) -> Option<T> {
+        #[cfg(feature = "simd")]
+        if let Some(masked) = super::mask::masked(self.0.as_str()) {
+            let _reading = Reading::begin(self.0.document(), Parser::SonicMasked, &masked);
+            if let Ok(value) = sonic_rs::from_slice(&masked) {
+                return Some(value);
+            }
+        }
+        parse_quickly(&self.0)
+    }
 }
 
 fn document(mut json: String) -> Result<Span, ReadError> {

@@ -1,10 +1,11 @@
 //! Tool calls and their results.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::{Content, Media};
-use crate::Text;
 use crate::json::{capture, or_default, scalar};
+use crate::{Json, Text};
 
 /// A call that a model made. It reads from an item of `tools` or of `tool_calls`.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
@@ -18,7 +19,7 @@ pub struct ToolCall {
     pub identifier: Text,
     /// The function's name within its manifest.
     pub api_name: Text,
-    /// JSON text, possibly malformed. Empty if it was absent or not a string.
+    /// JSON text, possibly malformed. Empty if it was absent.
     pub arguments: Text,
     /// The manifest's type.
     #[serde(rename = "type", skip_serializing_if = "Text::is_empty")]
@@ -73,14 +74,18 @@ struct StoredCall {
     identifier: Text,
     #[serde(deserialize_with = "scalar")]
     api_name: Text,
-    /// JSON text.
-    #[serde(deserialize_with = "string_or_empty")]
+    /// JSON text, or an object.
+    #[serde(deserialize_with = "json_text")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::Json"))]
     arguments: Text,
     #[serde(rename = "type", deserialize_with = "scalar")]
     kind: Text,
     /// The OpenAI form of `apiName` and `arguments`.
     function: Option<Function>,
     thought_signature: Text,
+    /// Where Gemini's compatible API puts the signature.
+    #[serde(rename = "extra_content")]
+    extra_content: Option<Json>,
     #[serde(rename = "result_msg_id", deserialize_with = "scalar")]
     result_message_id: Text,
     result: Option<Box<ToolResult>>,
@@ -91,20 +96,31 @@ struct StoredCall {
 #[serde(default)]
 struct Function {
     name: Text,
-    #[serde(deserialize_with = "string_or_empty")]
+    #[serde(deserialize_with = "json_text")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::Json"))]
     arguments: Text,
 }
 
-fn string_or_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
+/// A string, or any other value as its JSON text.
+fn json_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
     capture(deserializer, |value| {
-        Ok(if value.first_byte() == b'"' { value.into_text() } else { Text::EMPTY })
+        Ok(match value.first_byte() {
+            b'"' => value.into_text(),
+            b'n' => Text::EMPTY,
+            _ => value.into_json().compact().into(),
+        })
     })
 }
 
 impl From<StoredCall> for ToolCall {
     #[inline]
     fn from(stored: StoredCall) -> Self {
-        let StoredCall { mut api_name, mut arguments, .. } = stored;
+        let StoredCall { mut api_name, mut arguments, mut thought_signature, .. } = stored;
+        if let Some(extra) = stored.extra_content.and_then(|it| it.parse::<Value>().ok())
+            && let Some(signature) = extra["google"]["thought_signature"].as_str()
+        {
+            thought_signature = thought_signature.or(&signature.into()).clone();
+        }
         if let Some(function) = stored.function {
             api_name = api_name.or(&function.name).clone();
             arguments = arguments.or(&function.arguments).clone();
@@ -115,7 +131,7 @@ impl From<StoredCall> for ToolCall {
             api_name,
             arguments,
             kind: stored.kind,
-            thought_signature: stored.thought_signature,
+            thought_signature,
             result_message_id: stored.result_message_id,
             result: stored.result,
             name: Text::EMPTY,
@@ -147,6 +163,8 @@ pub struct ToolResult {
     #[serde(deserialize_with = "scalar")]
     pub id: Text,
     /// What the tool returned.
+    #[serde(deserialize_with = "Content::read_result")]
+    #[cfg_attr(feature = "schema", schemars(with = "Json"))]
     pub content: Content,
     /// How the call failed.
     #[serde(deserialize_with = "ToolError::read", skip_serializing_if = "Option::is_none")]
@@ -159,7 +177,7 @@ pub struct ToolResult {
 /// A failed call's error.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct ToolError {
-    /// Its `message`, if that is a string.
+    /// The error if it is a string, or else its `message`.
     pub message: Text,
 }
 
@@ -174,10 +192,13 @@ impl ToolError {
         }
 
         capture(deserializer, |value| {
-            let fields =
-                (value.first_byte() == b'{').then(|| value.parse::<Fields, D::Error>().ok());
-            let message = fields.flatten().map(|fields| fields.message).unwrap_or_default();
-            Ok((!matches!(value.spelling(), "null" | "false" | "\"\"")).then_some(Self { message }))
+            let is_error = !matches!(value.spelling(), "null" | "false" | "\"\"");
+            let message = match value.first_byte() {
+                b'{' => value.parse::<Fields, D::Error>().map(|it| it.message).unwrap_or_default(),
+                b'"' => value.into_text(),
+                _ => Text::EMPTY,
+            };
+            Ok(is_error.then_some(Self { message }))
         })
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Part;
-use crate::json::{WriteJson, Writer, capture, serialize_written, unexpected};
+use crate::json::{Captured, WriteJson, Writer, capture, serialize_written, unexpected};
 use crate::{Passage, Segment, Text};
 
 /// A message's content, in the form that it was given in.
@@ -127,14 +127,39 @@ impl Serialize for Content {
 impl<'de> Deserialize<'de> for Content {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        capture(deserializer, |value| match value.first_byte() {
+        capture(deserializer, Self::of)
+    }
+}
+
+impl Content {
+    #[inline]
+    pub(super) fn of<E: de::Error>(value: Captured) -> Result<Self, E> {
+        match value.first_byte() {
             b'"' => Ok(value.into_text().into()),
             b'n' => Ok(Self::Absent),
             b'[' => value.parse().map(Self::Parts),
-            other => {
-                Err(de::Error::invalid_type(unexpected(other), &"a string or a list of parts"))
-            }
-        })
+            other => Err(E::invalid_type(unexpected(other), &"a string or a list of parts")),
+        }
+    }
+
+    /// The same for a result, which may be any JSON. The second value is why no other message
+    /// could have it.
+    #[inline]
+    pub(super) fn of_result<E: de::Error>(value: Captured) -> Result<(Self, Option<E>), E> {
+        if value.first_byte() == b'"' {
+            return Ok((value.into_text().into(), None));
+        }
+        match Self::of(value.clone()) {
+            Ok(content) => Ok((content, None)),
+            Err(error) => Ok((vec![Part::json(&value.parse()?)].into(), Some(error))),
+        }
+    }
+
+    /// For `#[serde(deserialize_with)]`: reads a result.
+    pub(super) fn read_result<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Self, D::Error> {
+        capture(deserializer, |value| Ok(Self::of_result(value)?.0))
     }
 }
 

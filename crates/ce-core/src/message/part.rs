@@ -1,8 +1,11 @@
 //! One item of a list of content parts.
 
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::json::{WriteJson, Writer, capture};
+use crate::json::{Key, WriteJson, Writer, capture};
 use crate::{Content, Json, Passage, Text};
 
 /// One item of a list of content parts.
@@ -65,6 +68,13 @@ impl Part {
     /// An image with automatic detail.
     pub fn image(url: impl Into<Text>) -> Self {
         Self::Image { url: url.into(), detail: "auto".into(), signature: Text::EMPTY }
+    }
+
+    /// A result that is any JSON value, such as an MCP result: `{type: "json", value}`.
+    pub fn json(value: &Json) -> Self {
+        Self::Other(Json::written(|writer| {
+            writer.object(|writer| _ = writer.field("type", "json").field("value", value));
+        }))
     }
 
     /// The parts of a multimodal reply, which is stored as JSON text: a non-empty array of
@@ -161,8 +171,8 @@ impl WriteJson for Part {
 struct Fields {
     #[serde(rename = "type")]
     kind: Text,
-    text: Text,
-    refusal: Text,
+    text: Option<Text>,
+    refusal: Option<Text>,
     image_url: Link,
     video_url: Link,
     audio_url: Link,
@@ -170,6 +180,7 @@ struct Fields {
     file: Option<FilePart>,
     thinking: Content,
     signature: Text,
+    annotations: Option<Json>,
     #[serde(rename = "googleThoughtSignature")]
     google_signature: Text,
 }
@@ -241,11 +252,21 @@ impl<'de> Deserialize<'de> for Part {
             }
             Err(error) => return Err(de::Error::custom(error.nested())),
         };
-        let text = fields.text.or(&fields.refusal).clone();
+        let text = fields.text.into_iter().chain(fields.refusal).reduce(|a, b| a.or(&b).clone());
         let signature = fields.signature.or(&fields.google_signature).clone();
         Ok(match (fields.kind.as_str(), fields.input_audio, fields.file) {
-            ("text" | "input_text" | "output_text" | "refusal", ..) => {
-                Self::Text { text: text.into(), signature }
+            // MCP says there who the text is for.
+            _ if fields
+                .annotations
+                .is_some_and(|it| it.is_object() && it.may_contain("audience")) =>
+            {
+                Self::Other(json)
+            }
+            // Without its text, one that has other keys is a row of someone's data.
+            ("text" | "input_text" | "output_text" | "refusal", ..)
+                if text.is_some() || !signature.is_empty() || !has_data(&json) =>
+            {
+                Self::Text { text: text.unwrap_or_default().into(), signature }
             }
             ("image_url", ..) => {
                 let Link { url, detail } = fields.image_url;
@@ -261,6 +282,11 @@ impl<'de> Deserialize<'de> for Part {
             _ => Self::Other(json),
         })
     }
+}
+
+fn has_data(part: &Json) -> bool {
+    let members = part.parse::<BTreeMap<Key, Option<IgnoredAny>>>().unwrap_or_default();
+    members.values().flatten().count() > 1
 }
 
 crate::schema_like!(Part, Fields);

@@ -7,7 +7,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Message, Place, Role, ToolCall, ToolError, ToolState, Usage};
+use super::{Content, Message, Place, Role, ToolCall, ToolError, ToolState, Usage};
 use crate::Text;
 use crate::json::{MAX_DEPTH, ReadError, Span, capture, is_shared, or_default, scalar, share};
 
@@ -54,6 +54,9 @@ enum Key {
     SignalCallbacks,
     TaskCompletions,
     PinnedMessages,
+    #[serde(alias = "parts", alias = "toolInvocations", alias = "experimental_attachments")]
+    #[serde(alias = "function_call", alias = "reasoning_details", alias = "extra_content")]
+    Foreign,
     #[serde(other)]
     Other,
 }
@@ -65,6 +68,17 @@ struct Id(#[serde(deserialize_with = "scalar")] Text);
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Failure(#[serde(deserialize_with = "ToolError::read")] Option<ToolError>);
+
+/// Content, and the error if only a result may be so.
+struct AnyContent(Content, Option<String>);
+
+impl<'de> Deserialize<'de> for AnyContent {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (content, error) = capture(deserializer, Content::of_result)?;
+        Ok(Self(content, error.map(|error| error.to_string())))
+    }
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -84,6 +98,7 @@ struct Signal {
 /// Fields that stand in for others, and so wait until the whole row is read.
 #[derive(Default)]
 struct Fallbacks {
+    content_error: Option<String>,
     tool_calls: Vec<ToolCall>,
     plugin_state: ToolState,
     reasoning_content: Text,
@@ -186,13 +201,18 @@ impl<'de> Visitor<'de> for Fill<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let message = self.0;
         let mut fallbacks: Option<Box<Fallbacks>> = None;
-        let mut next = map.next_key_seed(FirstKey(&mut message.source.0))?;
+        let mut next = map.next_key_seed(FirstKey(&mut message.source.first_key))?;
         while let Some(key) = next {
             read_field(key, &mut map, message, &mut fallbacks)?;
             next = map.next_key()?;
         }
         message.trace.stored_role = message.role;
         if let Some(fallbacks) = fallbacks {
+            if let Some(error) =
+                fallbacks.content_error.as_ref().filter(|_| message.role != Role::Tool)
+            {
+                return Err(A::Error::custom(ReadError::within("content", error).nested()));
+            }
             fallbacks.apply(message);
         }
         if message.card.is_some() && card_depth(message) > MAX_CARD_DEPTH {
@@ -214,7 +234,11 @@ fn read_field<'de, A: MapAccess<'de>>(
     match key {
         Key::Id => message.id = map.next_value::<Id>()?.0,
         Key::Role => message.role = map.next_value::<Option<_>>()?.unwrap_or_default(),
-        Key::Content => message.content = map.next_value()?,
+        Key::Content => {
+            let error;
+            AnyContent(message.content, error) = map.next_value()?;
+            store(error, fallbacks, |to, error| to.content_error = Some(error));
+        }
         Key::Name => message.name = map.next_value()?,
         Key::ParentId => message.parent_id = map.next_value::<Id>()?.0,
         Key::AgentId => message.agent_id = map.next_value::<Id>()?.0,
@@ -252,6 +276,7 @@ fn read_field<'de, A: MapAccess<'de>>(
         Key::AgentName => store(map.next_value()?, fallbacks, |to, name| to.agent_name = name),
         Key::Meta => store(map.next_value()?, fallbacks, |to, meta| to.meta = meta),
 
+        Key::Foreign => message.source.is_foreign |= map.next_value::<Option<IgnoredAny>>()?.is_some(),
         Key::Other => map.next_value::<IgnoredAny>().map(drop)?,
     }
     Ok(())

@@ -18,6 +18,8 @@ pub(super) struct Row {
     /// Required, except on the steps of a card.
     #[serde(skip_serializing_if = "Option::is_none")]
     role: Option<Role>,
+    /// A string or a list of parts. A result may be any JSON.
+    #[cfg_attr(feature = "schema", schemars(with = "Json"))]
     content: Content,
     #[serde(skip_serializing_if = "Text::is_empty")]
     name: Text,

@@ -23,12 +23,20 @@ const ALIASES: [(&[&str], &str); 4] = [
 
 /// The JSON that a message was read from, if any. All sources compare equal.
 #[derive(Clone, Default)]
-pub struct Source(pub(super) Option<Span>);
+pub struct Source {
+    pub(super) first_key: Option<Span>,
+    pub(super) is_foreign: bool,
+}
 
 impl Source {
     /// The row as it was read.
     pub fn row(&self) -> Option<Json> {
-        self.0.as_ref()?.object_from_first_key()
+        self.first_key.as_ref()?.object_from_first_key()
+    }
+
+    /// Whether the row has a field that only an importer reads, such as `parts`.
+    pub fn is_foreign(&self) -> bool {
+        self.is_foreign
     }
 }
 

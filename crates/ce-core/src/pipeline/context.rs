@@ -17,7 +17,6 @@ pub enum Layout {
     Cache,
     /// Every block goes where LobeHub puts it.
     #[default]
-    #[serde(other)]
     Classic,
 }
 
@@ -37,6 +36,8 @@ pub struct Context<'a> {
     pub now: DateTime<Utc>,
     /// What the target adds to the prompt, for a budget.
     pub costs: Option<&'a dyn TargetCosts>,
+    /// Whether what a user typed may hold placeholders and our wrapper.
+    pub trust_user_text: bool,
     pub(super) step: &'static str,
     pub(super) abort_reason: Option<String>,
     pub(super) idle: bool,
@@ -65,6 +66,7 @@ impl<'a> Context<'a> {
             layout: Layout::Classic,
             now: SystemTime::now().into(),
             costs: None,
+            trust_user_text: false,
             step: STORED,
             abort_reason: None,
             idle: false,

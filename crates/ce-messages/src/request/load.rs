@@ -1,21 +1,19 @@
 //! Reading and saving a request.
 
-use ce_core::json::{self, ReadError};
-use ce_core::{Json, Role};
+use ce_core::json::{self, Input, ReadError};
+use ce_core::{Content, Json, Message, Part, Role};
+use ce_wire::import::{Document, Shape, is_suspect};
+use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
+use super::rest::{Unchecked, own_keys};
 use super::{Fields, Request};
 
-/// A request as the derived reader gives it, before it is checked.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Unchecked(#[serde(with = "Fields")] Request);
-
 impl Request {
-    /// Reads a request, or a bare array of messages. Its text stays in `json`, and a `String` is
-    /// taken without a copy.
+    /// Reads a request, or a bare array of messages, in our form or in any [`Shape`] that its signs
+    /// give away. Its text stays in `json`, and a `String` is taken without a copy.
     pub fn from_json(json: impl Into<String>) -> Result<Self, ReadError> {
-        Self::from_string(json.into())
+        Self::from_string(json.into(), None)
     }
 
     /// Like [`from_json`](Self::from_json), from the bytes of a file.
@@ -23,26 +21,69 @@ impl Request {
         let text = json::decode(bytes)?;
         let mut json = String::with_capacity(ce_core::recurring_capacity(text.len()));
         json.push_str(&text);
-        Self::from_string(json)
+        Self::from_string(json, None)
+    }
+
+    /// Like [`from_json`](Self::from_json), for a shape that is known. All of a body's settings
+    /// are then kept for its own API, also those that we have not heard of.
+    pub fn import(json: impl Into<String>, shape: impl Into<Shape>) -> Result<Self, ReadError> {
+        Self::from_string(json.into(), Some(shape.into()))
     }
 
     /// Not generic, so that the large parser is compiled once and not in each caller.
     #[inline(never)]
-    fn from_string(json: String) -> Result<Self, ReadError> {
-        let (request, root) = if json.trim_start_matches('\u{feff}').trim_start().starts_with('[') {
-            let messages = json::from_str_as_text(json)?;
-            (Box::new(Unchecked(Self { messages, ..Self::default() })), "")
-        } else {
-            // In a box, it is not copied by each layer that returns it.
-            (json::from_str_as_text::<Box<Unchecked>>(json)?, "messages")
+    fn from_string(json: String, shape: Option<Shape>) -> Result<Self, ReadError> {
+        let input = Input::new(json)?;
+        let bare = |messages| Box::new(Unchecked(Self { messages, ..Self::default() }));
+        // In a box, it is not copied by each layer that returns it.
+        let ours = match shape {
+            Some(_) => None,
+            None if input.is_list() => input.read_quickly().map(bare),
+            None => input.read_quickly::<Box<Unchecked>>(),
         };
-        request.0.check(root)?;
-        Ok(request.0)
+        let request = match ours {
+            Some(ours) if !is_suspect(&ours.0.messages, ours.0.rest.iter().map(|it| &*it.0)) => {
+                ours.0
+            }
+            ours => Self::read_any(&input, shape, ours)?,
+        };
+        request.check(if input.is_list() { "" } else { "messages" })?;
+        Ok(request)
+    }
+
+    #[cold]
+    fn read_any(
+        input: &Input,
+        shape: Option<Shape>,
+        ours: Option<Box<Unchecked>>,
+    ) -> Result<Self, ReadError> {
+        let Some(document) = input.read_quickly::<Document>() else {
+            // Our own reader says what is wrong, and passes over a field too deep to be looked into.
+            return match ours {
+                Some(ours) => Ok(ours.0),
+                None if input.is_list() => {
+                    input.read().map(|messages| Self { messages, ..Self::default() })
+                }
+                None => input.read().map(|Unchecked(request)| request),
+            };
+        };
+        let imported = document.import(shape, &own_keys().collect::<Vec<_>>())?;
+        let Unchecked(mut request) = imported.rest.parse()?;
+        if imported.settings.is_some() {
+            request.enable_system_date.get_or_insert(false);
+        }
+        let (messages, repairs) = (imported.messages, imported.repairs);
+        Ok(Self { messages, repairs, imported: request.imported.or(imported.settings), ..request })
     }
 
     fn check(&self, root: &str) -> Result<(), ReadError> {
         if let Some(at) = self.messages.iter().position(|message| message.role == Role::Absent) {
             return Err(ReadError::new(format!("{root}[{at}].role"), "a message needs a role"));
+        }
+        let mut spoken = self.messages.iter().filter(|message| message.role != Role::System);
+        if spoken.clone().all(says_nothing) && spoken.any(hides_something) {
+            let cause = "nothing in the history can be read: no message has `content` or a known shape's parts";
+            return Err(ReadError::new(root, cause));
         }
         if self.now.is_some_and(|now| now.instant().is_none()) {
             return Err(ReadError::new("now", "expected epoch milliseconds or an ISO 8601 date"));
@@ -50,8 +91,39 @@ impl Request {
         if self.params.as_ref().is_some_and(|params| !params.is_object()) {
             return Err(ReadError::new("params", "expected an object"));
         }
+        if self.model_info.is_some()
+            && let Err(ce_wire::RenderError::Setting(error)) = self.settings().model_entry()
+        {
+            return Err(error);
+        }
         Ok(())
     }
+}
+
+fn says_nothing(message: &Message) -> bool {
+    let is_unknown = |part: &Part| matches!(part, Part::Other(json) if !json.may_contain("opaque"));
+    let has_no_content = match &message.content {
+        Content::Absent => true,
+        Content::Text(_) => false,
+        Content::Parts(parts) => message.role != Role::Tool && parts.iter().all(is_unknown),
+    };
+    has_no_content
+        && message.calls.is_empty()
+        && message.card.is_none()
+        && message.attachments.is_none()
+        && message.reasoning.is_none()
+        && message.metadata.is_none()
+}
+
+/// Whether a message that says nothing has a field where its words might be.
+fn hides_something(message: &Message) -> bool {
+    const BOOKKEEPING: [&str; 8] =
+        ["role", "id", "parentId", "tool_call_id", "name", "model", "createdAt", "updatedAt"];
+    let row = message.source.row().and_then(|row| row.parse::<serde_json::Map<_, _>>().ok());
+    let may_hold_words = |(key, value): &(String, serde_json::Value)| {
+        value.to_string().len() > "null".len() && !BOOKKEEPING.contains(&key.as_str())
+    };
+    !message.content.parts().is_empty() || row.into_iter().flatten().any(|it| may_hold_words(&it))
 }
 
 /// The same as [`Request::from_json`], but for a copy of the text.
@@ -68,10 +140,14 @@ impl Serialize for Request {
             Fields::serialize(request, serde_json::value::Serializer).map_err(ser::Error::custom)
         };
         let empty = Self::default();
-        let (mut saved, defaults) = (save(self)?, save(&empty)?);
-        if let Some(fields) = saved.as_object_mut() {
-            fields.retain(|key, value| key == "messages" || defaults[key] != *value);
+        let (saved, defaults) = (save(self)?, save(&empty)?);
+        let mut map = serializer.serialize_map(None)?;
+        for (key, value) in saved.as_object().into_iter().flatten() {
+            if key == "messages" || defaults[key] != *value {
+                map.serialize_entry(key, value)?;
+            }
         }
-        saved.serialize(serializer)
+        self.rest.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        map.end()
     }
 }

@@ -1,12 +1,14 @@
 //! The request: a conversation and all that configures its prompt.
 
 mod load;
+mod rest;
 
 use ce_core::json::or_default;
 use ce_core::{Date, Json, Layout, Message, Repair, Text, Tool};
 use ce_processors::{Budget, Capabilities, FileContext, Variables};
 use ce_providers::agent_builder::AgentBuilderContext;
 use ce_providers::bot::BotPlatformContext;
+use ce_providers::context::ContextBlock;
 use ce_providers::discord::DiscordContext;
 use ce_providers::documents::Document;
 use ce_providers::group::AgentGroup;
@@ -22,7 +24,7 @@ use ce_providers::skills::SkillsConfig;
 use ce_providers::system::EvalContext;
 use ce_providers::tools::ToolDiscoveryConfig;
 use ce_providers::topics::TopicReference;
-use ce_wire::{CacheTtl, CommonSettings, Settings};
+use ce_wire::{CacheTtl, ImportedSettings, Settings};
 use serde::{Deserialize, Serialize};
 
 use crate::ToolsConfig;
@@ -32,7 +34,7 @@ use crate::ToolsConfig;
 macro_rules! request {
     ($($(#[doc = $doc:literal])* $(#[serde $serde:tt])? pub $field:ident: $type:ty,)*) => {
         /// A conversation and all that configures its prompt. LobeHub's stored form loads unchanged,
-        /// and so does an OpenAI chat request. It goes through serde both ways.
+        /// and so do other APIs' bodies and libraries' histories. It goes through serde both ways.
         #[derive(Debug, Clone, Default)]
         pub struct Request {
             $($(#[doc = $doc])* pub $field: $type,)*
@@ -56,6 +58,8 @@ request! {
     /// The model's id.
     #[serde(default)]
     pub model: Text,
+    /// Overrides the catalogue's entry for the model, in the form that `ce models ID` prints.
+    pub model_info: Option<Json>,
     /// The model's name, for the model-info lines.
     #[serde(default)]
     pub model_display_name: Text,
@@ -68,6 +72,17 @@ request! {
     /// Values for `{{name}}` placeholders.
     #[serde(default)]
     pub variables: Variables,
+    /// Whether what a user typed may read variables and hold our wrapper. Default false.
+    #[serde(default, deserialize_with = "or_default")]
+    pub trust_user_text: bool,
+    /// Whether a repair that loses content or a setting is an error. Default false.
+    #[serde(default, deserialize_with = "or_default")]
+    pub fail_on_loss: bool,
+    /// The caller's own blocks of data.
+    #[serde(default, deserialize_with = "or_default")]
+    pub context: Vec<ContextBlock>,
+    /// Any JSON, for the caller's own steps.
+    pub extensions: Option<Json>,
     /// Identifiers of more tools whose results may hold placeholders.
     #[serde(default, deserialize_with = "or_default")]
     pub variable_tools: Vec<Text>,
@@ -107,7 +122,7 @@ request! {
     /// Where blocks go. Default `classic`.
     pub layout: Option<Layout>,
     /// How long a target that offers the choice keeps its cache: `5m` or `1h`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub cache_ttl: CacheTtl,
     /// How large the prompt may be.
     pub budget: Option<Budget>,
@@ -164,6 +179,8 @@ request! {
     pub onboarding_context: Option<OnboardingContext>,
     /// An object merged into a target's body as it is.
     pub params: Option<Json>,
+    /// The settings of the body that the request was imported from.
+    pub imported: Option<ImportedSettings>,
     /// OpenAI's `temperature`, which reaches each target under that target's name.
     pub temperature: Option<Json>,
     /// OpenAI's `top_p`, which reaches each target under that target's name.
@@ -182,6 +199,10 @@ request! {
     /// OpenAI's `max_completion_tokens`, which reaches each target under that target's name.
     #[serde(rename = "max_completion_tokens")]
     pub max_completion_tokens: Option<Json>,
+    /// The other top-level fields. Those of an OpenAI chat request, such as `response_format`,
+    /// reach each target in its own form. Any other is reported, and saved again.
+    #[serde(skip)]
+    pub rest: Vec<(Text, Json)>,
     /// What went wrong while the request was gathered. It opens the build's repairs.
     #[serde(skip)]
     pub repairs: Vec<Repair>,
@@ -204,20 +225,27 @@ impl Request {
 
     /// What a target needs besides the prompt.
     pub fn settings(&self) -> Settings {
+        let named = [
+            ("temperature", &self.temperature),
+            ("top_p", &self.top_p),
+            ("stop", &self.stop),
+            ("stream", &self.stream),
+            ("tool_choice", &self.tool_choice),
+            ("max_tokens", &self.max_tokens),
+            ("max_completion_tokens", &self.max_completion_tokens),
+        ];
+        let named =
+            named.into_iter().filter_map(|(key, json)| json.clone().map(|it| (key.into(), it)));
+        let others = self.rest.iter().filter(|(key, _)| rest::is_setting(key)).cloned();
         let mut settings = Settings {
             model: self.model.clone(),
+            model_info: self.model_info.clone(),
             params: self.params.clone(),
+            common: named.chain(others).collect(),
+            imported: self.imported.clone(),
             cache_ttl: self.cache_ttl,
             reserve_output: None,
-            common: CommonSettings {
-                temperature: self.temperature.clone(),
-                top_p: self.top_p.clone(),
-                stop: self.stop.clone(),
-                stream: self.stream.clone(),
-                tool_choice: self.tool_choice.clone(),
-                max_tokens: self.max_tokens.clone(),
-                max_completion_tokens: self.max_completion_tokens.clone(),
-            },
+            fail_on_loss: self.fail_on_loss,
         };
         settings.reserve_output =
             self.budget.as_ref().map(|budget| budget.reserve(settings.output_limit()));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use ce_core::{BoxError, Message, Text};
+use ce_core::{BoxError, Content, Message, Part, Text};
 use foldhash::HashMap;
 use imagesize::ImageType;
 use indexmap::IndexSet;
@@ -41,9 +41,18 @@ pub(super) fn inline(messages: &mut [Message], images: &HashMap<Text, Text>) {
     }
 }
 
-/// The URL of every image of an `imageList` or a tool result, also inside cards.
+/// The URL of every image of an `imageList`, an `image_url` part or a tool result, also inside cards.
 fn visit_urls(messages: &mut [Message], visit: &mut impl FnMut(&mut Text)) {
     for message in messages {
+        let results = message.calls.iter_mut().filter_map(|call| call.result.as_mut());
+        for content in results.map(|result| &mut result.content).chain([&mut message.content]) {
+            let Content::Parts(parts) = content else { continue };
+            for part in parts {
+                if let Part::Image { url, .. } = part {
+                    visit(url);
+                }
+            }
+        }
         let own = message.attachments.iter_mut().flat_map(|attachments| &mut attachments.images);
         let results = message.calls.iter_mut().filter_map(|call| call.result.as_mut());
         let snapshots =

@@ -29,11 +29,11 @@ pub(super) const CLAUDE: &[Rule] = &[
         (m.manual_thinking, m.least_thinking_budget) = (true, Some(1_024));
     }),
     ((4, 0), &["opus"], |m| m.output_limit = Some(32_000)),
-    ((4, 1), &[], |m| m.temperature_with_top_p = false),
-    ((4, 5), &[], |m| {
-        m.output_limit = Some(64_000);
+    ((4, 1), &[], |m| {
+        m.temperature_with_top_p = false;
         takes_schemas(m, true);
     }),
+    ((4, 5), &[], |m| m.output_limit = Some(64_000)),
     ((4, 5), &["opus"], |m| {
         m.default_effort = Some(High);
         takes(m, &[Low, Medium, High]);

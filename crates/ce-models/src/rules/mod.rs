@@ -43,10 +43,6 @@ pub(crate) fn apply(name: &Name, family: Family, model: &mut Model) {
             change(model);
         }
     }
-    if name.on_bedrock.is_some() {
-        model.limits.image_bytes = Some(5 * MB / 4 * 3);
-        model.limits.pdf_bytes = Some(9 * MB / 2);
-    }
 }
 
 fn takes(model: &mut Model, efforts: &[Effort]) {

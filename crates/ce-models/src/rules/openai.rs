@@ -15,8 +15,8 @@ pub(super) const GPT: &[Rule] = &[
         (m.limits.image_bytes, m.limits.all_image_bytes) = (Some(20 * MB), Some(50 * MB));
         m.limits.pdf_bytes = Some(50 * MB);
         (m.manual_thinking, m.adaptive_thinking) = (false, false);
+        m.structured_output = false;
         takes(m, &[]);
-        takes_schemas(m, false);
     }),
     ((4, 0), &["turbo", "vision"], |m| m.media.image = Some(true)),
     ((4, 0), &["4o"], omni),

@@ -5,6 +5,9 @@ use foldhash::HashSet;
 
 use super::{Function, Pairing};
 
+/// Ends the id of a result whose call is removed.
+pub(super) const MARK: &str = " (disabled)";
+
 /// Removes every call to a tool in `disabled`. Their results are left with no call, for
 /// [`pair_results`](crate::pair_results) to drop.
 pub fn drop_disabled_calls(context: &mut Context<'_>, disabled: &[Text]) {
@@ -24,7 +27,7 @@ pub fn drop_disabled_calls(context: &mut Context<'_>, disabled: &[Text]) {
             && is_disabled(&messages[slot.message].calls[slot.call])
         {
             messages[result].tool_call_id =
-                format!("{} (disabled)", messages[result].tool_call_id).into();
+                format!("{}{MARK}", messages[result].tool_call_id).into();
         }
     }
 

@@ -65,10 +65,12 @@ impl<'a> Function<'a> {
     }
 }
 
-/// Keeps a result that is sent as a user message from forging the wrapper.
+/// Keeps what is sent as a user message from forging the wrapper.
 pub(crate) fn guard_content(content: &mut Content) {
     for segment in content.passages_mut().flat_map(Passage::segments_mut) {
-        segment.text = ce_slots::guard(&segment.text, &[]);
+        if segment.text.may_contain("<!--") {
+            segment.text = ce_slots::guard(&segment.text, &[]);
+        }
     }
 }
 

@@ -119,7 +119,12 @@ fn rebuild(context: &mut Context<'_>) -> usize {
     repairs.extend(stored.into_iter().flatten().map(|result| {
         let detail =
             format!("removed a result for {:?}, which answers no open call", result.tool_call_id);
-        Repair::new(RepairKind::OrphanResult, &result.id, detail)
+        let repair = Repair::new(RepairKind::OrphanResult, &result.id, detail);
+        if result.tool_call_id.ends_with(super::disabled::MARK) {
+            repair.asked_for()
+        } else {
+            repair
+        }
     }));
     repairs.len() - before
 }

@@ -7,14 +7,28 @@ use serde::{Deserialize, Serialize};
 /// Whether and how uploads are described to the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", from = "Given")]
 pub struct FileContext {
     /// Whether the block is sent.
-    #[serde(default, deserialize_with = "ce_core::json::or_default")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<bool>"))]
     pub enabled: bool,
     /// Whether it gives each upload's URL. Default true.
     pub include_file_url: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", expecting = "an object")]
+struct Given {
+    /// Whether the block is sent. Default true if `includeFileUrl` is given.
+    enabled: Option<bool>,
+    /// Whether it gives each upload's URL. Default true.
+    include_file_url: Option<bool>,
+}
+
+impl From<Given> for FileContext {
+    fn from(Given { enabled, include_file_url }: Given) -> Self {
+        Self { enabled: enabled.unwrap_or(include_file_url.is_some()), include_file_url }
+    }
 }
 
 impl Default for FileContext {

@@ -28,8 +28,8 @@ enum Reading {
     Data,
 }
 
-/// Fills placeholders in instructions and in what the user typed outside code, in up to `depth`
-/// passes. Of tool results, only activations and those of `variable_tools` count as instructions.
+/// Fills placeholders in instructions, in up to `depth` passes. What the user typed outside code
+/// counts too if the context trusts it. Of tool results, only activations and those of `variable_tools` count as instructions.
 pub fn fill_variables(
     context: &mut Context<'_>,
     variables: &Variables,
@@ -43,7 +43,9 @@ pub fn fill_variables(
     for (index, message) in context.messages.iter_mut().enumerate() {
         let reading = match message.trace.stored_role {
             Role::System => Reading::Instruction,
-            Role::User if message.trace.place == Place::History => Reading::Typed,
+            Role::User if context.trust_user_text && message.trace.place == Place::History => {
+                Reading::Typed
+            }
             Role::Tool => match Function::of_result(message) {
                 function if function.activates() || function.is_in(&variable_tools) => {
                     Reading::Instruction

@@ -19,7 +19,10 @@ fn is_file(document: &Document) -> bool {
 pub(super) fn write(block: &mut Block, document: &Document) {
     let content = within_budget(&document.content, document.load_rules.max_tokens);
     let write_content = |block: &mut Block| {
-        block.newline().instruction(&content);
+        // Whoever wrote a page on the web may read no variable.
+        let write =
+            if document.source_type == "web" { Block::verbatim } else { Block::instruction };
+        write(block.newline(), &content);
     };
     if is_file(document) {
         let tag = block.tag("agent_document").optional("id", &document.id);

@@ -8,7 +8,7 @@ mod rules;
 mod translate;
 
 use ce_core::json::{or_default, scalar};
-use ce_core::{Context, Date, Layout, RepairKind, Text};
+use ce_core::{Context, Date, Layout, Repair, RepairKind, Text};
 use ce_slots::{Block, Slot};
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +44,7 @@ pub struct Document {
     /// When it is loaded, in what order and how much of it.
     #[serde(deserialize_with = "or_default")]
     pub load_rules: LoadRules,
-    /// Where it came from. The index only counts those from the `web`.
+    /// Where it came from. The content of one from the `web` is data, and the index only counts it.
     pub source_type: Text,
     /// The id of its folder.
     #[serde(deserialize_with = "scalar")]
@@ -85,6 +85,11 @@ impl Position {
         })
     }
 
+    fn is_unknown(document: &Document) -> bool {
+        let is_never_sent = matches!(document.load_position.as_str(), "manual" | "on-demand");
+        Self::of(document).is_none() && !is_never_sent && document.policy_load != "disabled"
+    }
+
     /// An index alone never replaces the system message.
     fn slot(self, has_full: bool) -> Slot {
         match self {
@@ -107,9 +112,23 @@ pub fn inject(context: &mut Context<'_>, documents: &[Document], position: Posit
     let is_due = |d: &&Document| Position::of(d) == Some(position) && d.policy_load != "disabled";
     let due: Vec<_> = documents.iter().filter(is_due).collect();
     let occasion = Occasion::new(&due, &context.messages, context.now);
-    let mut chosen: Vec<_> =
-        due.iter().copied().filter(|document| document.load_rules.matches(&occasion)).collect();
-    if let skipped @ 1.. = occasion.patterns_skipped() {
+    let mut unjudged = Vec::new();
+    let is_chosen = |&document: &&Document| {
+        document.load_rules.matches(&occasion).unwrap_or_else(|why| {
+            unjudged.push(skipped(document, why));
+            false
+        })
+    };
+    let mut chosen: Vec<_> = due.iter().copied().filter(is_chosen).collect();
+    let patterns_skipped = occasion.patterns_skipped();
+    context.metadata.repairs.append(&mut unjudged);
+    // They have no step of their own, so the default position's reports them.
+    if position == Position::BeforeFirstUser {
+        let lost = documents.iter().filter(|document| Position::is_unknown(document));
+        let why = |it: &Document| format!("`{}` is no position", it.load_position);
+        context.metadata.repairs.extend(lost.map(|document| skipped(document, &why(document))));
+    }
+    if let skipped @ 1.. = patterns_skipped {
         let detail = format!("the query is too long to try the last {skipped} document patterns");
         context.repair(RepairKind::PatternsSkipped, &Text::EMPTY, detail);
     }
@@ -130,6 +149,12 @@ pub fn inject(context: &mut Context<'_>, documents: &[Document], position: Posit
     };
     let (moving, staying): (Vec<_>, Vec<_>) = full.into_iter().partition(moves);
     place_all(context, [placed(&staying, &[]), placed(&moving, &listed)]);
+}
+
+fn skipped(document: &Document, why: &str) -> Repair {
+    let detail =
+        format!("the document `{}` is not sent: {why}", document.filename.or(&document.id));
+    Repair::new(RepairKind::DocumentSkipped, &Text::EMPTY, detail)
 }
 
 fn block(full: &[&Document], listed: &[&Document]) -> Option<Block> {

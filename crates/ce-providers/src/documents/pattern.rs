@@ -31,13 +31,13 @@ impl Haystack {
     }
 }
 
-/// Whether `source`, ignoring case, matches somewhere. An empty or invalid pattern does not, nor
-/// one that passes a limit, and nothing matches in an empty haystack.
-pub(super) fn is_found(source: &str, Haystack(text): &Haystack) -> bool {
+/// Whether `source`, ignoring case, matches somewhere, unless it is invalid or passes a limit. An
+/// empty pattern does not, and nothing matches in an empty haystack.
+pub(super) fn is_found(source: &str, Haystack(text): &Haystack) -> Option<bool> {
     if source.is_empty() || text.is_empty() {
-        return false;
+        return Some(false);
     }
-    let search = |pattern: &Option<Pattern>| pattern.as_ref().is_some_and(|p| p.is_match(text));
+    let search = |pattern: &Option<Pattern>| pattern.as_ref()?.is_match(text);
     if source.len() > LONGEST_CACHED {
         return search(&Pattern::compile(source));
     }
@@ -72,10 +72,10 @@ impl Pattern {
         builder.build().ok().map(Self::Backtracking)
     }
 
-    fn is_match(&self, text: &str) -> bool {
+    fn is_match(&self, text: &str) -> Option<bool> {
         match self {
-            Self::Linear(regex) => regex.is_match(text),
-            Self::Backtracking(regex) => regex.is_match(text).unwrap_or(false),
+            Self::Linear(regex) => Some(regex.is_match(text)),
+            Self::Backtracking(regex) => regex.is_match(text).ok(),
         }
     }
 }

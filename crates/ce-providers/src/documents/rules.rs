@@ -83,12 +83,17 @@ impl LoadRules {
         self.priority.unwrap_or(DEFAULT_PRIORITY) + 0.0
     }
 
-    pub(super) fn matches(&self, occasion: &Occasion<'_>) -> bool {
+    /// Whether the rule holds, or why it cannot be judged.
+    pub(super) fn matches(&self, occasion: &Occasion<'_>) -> Result<bool, &'static str> {
         match self.condition() {
-            None => true,
-            Some(Condition::Keywords) => self.has_keywords(occasion.found_keywords()),
-            Some(Condition::Pattern) => occasion.has_pattern(&self.regexp),
-            Some(Condition::Time) => self.time_range.contains(occasion.now),
+            None => Ok(true),
+            Some(Condition::Keywords) => Ok(self.has_keywords(occasion.found_keywords())),
+            Some(Condition::Pattern) => {
+                occasion.has_pattern(&self.regexp).ok_or("its pattern is invalid or too costly")
+            }
+            Some(Condition::Time) => {
+                self.time_range.contains(occasion.now).ok_or("its time range cannot be read")
+            }
         }
     }
 
@@ -108,9 +113,9 @@ impl LoadRules {
 }
 
 impl TimeRange {
-    fn contains(&self, now: DateTime<Utc>) -> bool {
-        self.from.is_none_or(|from| from.instant().is_some_and(|from| from <= now))
-            && self.to.is_none_or(|to| to.instant().is_some_and(|to| now <= to))
+    fn contains(&self, now: DateTime<Utc>) -> Option<bool> {
+        let read = |end: Option<Date>| end.map_or(Some(now), Date::instant);
+        Some((read(self.from)?..=read(self.to)?).contains(&now))
     }
 }
 
@@ -167,12 +172,12 @@ impl<'a> Occasion<'a> {
         })
     }
 
-    fn has_pattern(&self, source: &str) -> bool {
+    fn has_pattern(&self, source: &str) -> Option<bool> {
         let haystack = self.haystack.get_or_init(|| Haystack::new(&self.query()));
         let is_allowed =
             self.patterns_tried.get() < PATTERN_PASSES + PATTERN_BYTES / haystack.len().max(1);
         let counter = if is_allowed { &self.patterns_tried } else { &self.patterns_skipped };
         counter.update(|count| count + 1);
-        is_allowed && pattern::is_found(source, haystack)
+        if is_allowed { pattern::is_found(source, haystack) } else { Some(false) }
     }
 }

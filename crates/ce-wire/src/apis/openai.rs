@@ -1,10 +1,11 @@
 //! What OpenAI's two APIs have in common.
 
-use ce_core::Text;
 use ce_core::json::{self, Writer};
+use ce_core::{Repair, Text};
+use ce_models::{Family, Model};
 
-use crate::model::{Model, Quirk};
 use crate::object::Object;
+use crate::params::{Params, Situation};
 use crate::plan::Block;
 use crate::profile::MarkRules;
 use crate::reply::Usage;
@@ -30,27 +31,32 @@ pub(super) fn marks(
     model: &Model,
     takes: fn(ce_core::Role, &[Block<'_>]) -> bool,
 ) -> Option<MarkRules> {
-    model.has(Quirk::CacheMarks).then_some(MarkRules { takes, look_back: 0, on_tools: false })
+    takes_marks(model).then_some(MarkRules { takes, look_back: 0, on_tools: false })
 }
 
-/// Writes a list of parts, with a marker on the last if `marked`.
-pub(super) fn write_parts<'b, 'a: 'b>(
-    blocks: impl Iterator<Item = &'b Block<'a>>,
-    marked: bool,
-    writer: &mut Writer<'_>,
-    write_fields: impl Fn(&Block<'_>, &mut Writer<'_>),
+fn takes_marks(model: &Model) -> bool {
+    model.cache_markers && model.family == Some(Family::OpenAi)
+}
+
+pub(super) fn write_mark(is_marked: bool, writer: &mut Writer<'_>) {
+    if is_marked {
+        writer.key("prompt_cache_breakpoint").raw(r#"{"mode":"explicit"}"#);
+    }
+}
+
+/// Leaves out the settings that are refused without another, or by an older model.
+pub(super) fn drop_unusable(
+    params: &mut Params,
+    situation: &Situation<'_>,
+    repairs: &mut Vec<Repair>,
 ) {
-    let mut parts = blocks.peekable();
-    writer.array(|writer| {
-        while let Some(block) = parts.next() {
-            writer.object(|writer| {
-                write_fields(block, writer);
-                if marked && parts.peek().is_none() {
-                    writer.key("prompt_cache_breakpoint").raw(r#"{"mode":"explicit"}"#);
-                }
-            });
-        }
-    });
+    if params.get("stream").is_none_or(|stream| stream != true) {
+        params.drop_field("stream_options", "the reply is not streamed", repairs);
+    }
+    let model = &situation.rules.model;
+    if model.served_by_openai && !takes_marks(model) {
+        params.drop_field("prompt_cache_options", "the model does not take it", repairs);
+    }
 }
 
 /// Reads `usage`, whose keys start with these words for the input and the output.
@@ -73,5 +79,6 @@ pub(super) fn usage(counts: &Object, input: &str, output: &str) -> Usage {
         cache_write_tokens: read.count("cache_write_tokens").unwrap_or(0),
         output_tokens: output.max(beyond_input),
         reasoning_tokens: written.count("reasoning_tokens").unwrap_or(0),
+        cost: counts.text("cost").parse().ok().filter(|cost: &f64| cost.is_finite()),
     }
 }

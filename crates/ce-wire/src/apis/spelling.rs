@@ -1,9 +1,15 @@
-//! Writing that more than one API does alike.
+//! What more than one API spells alike.
 
 use ce_core::Text;
 use ce_core::json::Writer;
+use serde_json::Value;
 
+use crate::CacheTtl;
+use crate::params::Format;
 use crate::plan::{Block, Plan, Words};
+
+/// What Google says to write for a signature that a call lacks.
+pub(super) const UNSIGNED_CALL: &str = "skip_thought_signature_validator";
 
 /// Writes `tools`, if there are any: what `write_functions` writes, then those that go as given.
 pub(super) fn write_tools(
@@ -39,4 +45,27 @@ pub(super) fn write_text(blocks: &[Block<'_>], writer: &mut Writer<'_>) {
 /// Whether a string cannot hold the blocks.
 pub(super) fn has_more_than_text(blocks: &[Block<'_>]) -> bool {
     blocks.iter().any(|block| matches!(block, Block::Media(_) | Block::Opaque(..)))
+}
+
+/// A format as OpenAI's two APIs and Anthropic's spell it.
+pub(super) fn read_format(value: &Value) -> Option<Format> {
+    match value["type"].as_str()? {
+        "text" => Some(Format::Text),
+        "json_object" => Some(Format::Json),
+        "json_schema" => {
+            let described = value.get("json_schema").unwrap_or(value);
+            Format::described(described, described["schema"].clone())
+        }
+        _ => None,
+    }
+}
+
+/// Writes Anthropic's cache marker.
+pub(super) fn write_cache_control(mark: Option<CacheTtl>, writer: &mut Writer<'_>) {
+    if let Some(ttl) = mark {
+        writer.key("cache_control").raw(match ttl {
+            CacheTtl::FiveMinutes => r#"{"type":"ephemeral"}"#,
+            CacheTtl::OneHour => r#"{"type":"ephemeral","ttl":"1h"}"#,
+        });
+    }
 }

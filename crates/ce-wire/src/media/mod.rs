@@ -2,7 +2,9 @@
 
 mod decoded;
 mod joined;
+mod limits;
 pub(crate) mod mime;
+mod pdf;
 pub(crate) mod tokens;
 
 use ce_core::json::{WriteJson, Writer};
@@ -33,7 +35,7 @@ pub(crate) enum Source {
     Unusable,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Media {
     pub(crate) kind: Kind,
     pub(crate) mime: Text,
@@ -52,7 +54,14 @@ pub(crate) struct Media {
 pub(crate) fn inline_part(mime: &str, base64: &str) -> Part {
     let is_url_safe = memchr::memchr2(b'-', b'_', base64.as_bytes()).is_some();
     let standard = is_url_safe.then(|| base64.replace('-', "+").replace('_', "/"));
-    let url = ["data:", mime, ";base64,", standard.as_deref().unwrap_or(base64)].concat().into();
+    part_at(
+        mime,
+        ["data:", mime, ";base64,", standard.as_deref().unwrap_or(base64)].concat().into(),
+    )
+}
+
+/// The stored part for a link or a `data:` URL of a type, which may be just `image`.
+pub(crate) fn part_at(mime: &str, url: Text) -> Part {
     match mime::kind(mime) {
         Kind::Image => Part::Image { url, detail: Text::EMPTY, signature: Text::EMPTY },
         Kind::Audio => Part::Audio(url),
@@ -62,6 +71,9 @@ pub(crate) fn inline_part(mime: &str, base64: &str) -> Part {
 }
 
 impl Media {
+    pub(crate) const NOT_TAKEN: &str = "not supported here";
+    pub(crate) const OVER_LIMIT: &str = "over the model's limits";
+
     /// The media in a part. Text, reasoning and unknown parts have none.
     pub(crate) fn of(part: &Part) -> Option<Self> {
         Some(match part {
@@ -151,7 +163,7 @@ impl Media {
     }
 
     /// What stands for it where it cannot be sent.
-    pub(crate) fn note(&self) -> Text {
+    pub(crate) fn note(&self, why: &str) -> Text {
         let kind = match self.kind {
             Kind::Image => "image",
             Kind::Audio => "audio",
@@ -162,8 +174,8 @@ impl Media {
             !matches!(self.source, Source::Inline(_)) && !self.stored.starts_with("data:");
         let label = self.filename.non_empty().or(is_link.then_some(&self.stored));
         match label.filter(|label| (1..=MAX_LABEL).contains(&label.len())) {
-            Some(label) => format!("[{kind} omitted, not supported here: {label}]").into(),
-            None => format!("[{kind} omitted, not supported here]").into(),
+            Some(label) => format!("[{kind} omitted, {why}: {label}]").into(),
+            None => format!("[{kind} omitted, {why}]").into(),
         }
     }
 
@@ -175,8 +187,10 @@ impl Media {
 
     /// OpenAI demands a name, and reads the type from it.
     pub(crate) fn filename(&self) -> Text {
-        let made = || format!("file.{}", mime::extension(&self.mime)).into();
-        self.filename.non_empty().cloned().unwrap_or_else(made)
+        if self.filename.contains('.') {
+            return self.filename.clone();
+        }
+        format!("{}.{}", self.filename.or(&"file".into()), mime::extension(&self.mime)).into()
     }
 
     /// The format of OpenAI's `input_audio`.

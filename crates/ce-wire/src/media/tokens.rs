@@ -2,9 +2,10 @@
 
 use std::io::BufReader;
 
+use ce_models::ImageTokens;
+
 use super::decoded::Decoded;
 use super::{Kind, Media, Source};
-use crate::model::{Model, Quirk};
 use crate::profile::Rules;
 
 /// Audio, video and files, whose length is not known.
@@ -19,12 +20,15 @@ type Size = (usize, usize);
 impl Media {
     pub(crate) fn tokens(&self, rules: &Rules) -> usize {
         match self.kind {
-            Kind::Image => (rules.profile.media.image_tokens)(self, &rules.model),
+            Kind::Image => match rules.model.image_tokens {
+                Some(rule) => by_rule(self, rule),
+                None => (rules.profile.media.image_tokens)(self),
+            },
             _ => OTHER_MEDIA,
         }
     }
 
-    fn size(&self) -> Option<Size> {
+    pub(super) fn size(&self) -> Option<Size> {
         let Source::Inline(start) = self.source else { return None };
         let size = imagesize::reader_size(BufReader::with_capacity(
             96,
@@ -36,23 +40,31 @@ impl Media {
     }
 }
 
-pub(crate) fn as_openai(image: &Media, model: &Model) -> usize {
-    let size = image.size();
-    let (tiled, patched) = (tiled(size, image.detail), patched(size, image.detail));
-    match (model.has(Quirk::TiledImages), model.has(Quirk::PatchedImages)) {
-        (true, _) => tiled,
-        (_, true) => patched,
-        _ => tiled.max(patched),
+fn by_rule(image: &Media, rule: ImageTokens) -> usize {
+    match rule {
+        ImageTokens::Tiles { base, tile } => base as usize + tile as usize * tiles(image),
+        #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "not negative")]
+        ImageTokens::Patches { factor } => {
+            patches(image).saturating_mul((factor * 100.0).round() as usize).div_ceil(100)
+        }
+        ImageTokens::Squares { cap } => {
+            image.size().map_or(usize::MAX, |size| squares(size, 28)).min(cap as usize)
+        }
+        ImageTokens::Fixed { tokens } => tokens as usize,
     }
 }
 
-pub(crate) fn as_claude(image: &Media, model: &Model) -> usize {
-    let largest = if model.has(Quirk::SmallImages) { 1_568 } else { 4_784 };
-    image.size().map_or(largest, |size| squares(size, 28).min(largest))
+pub(crate) fn as_openai(image: &Media) -> usize {
+    let tiled = by_rule(image, ImageTokens::Tiles { base: 85, tile: 170 });
+    tiled.max(by_rule(image, ImageTokens::Patches { factor: 1.2 }))
 }
 
-pub(crate) fn as_mistral(image: &Media, _: &Model) -> usize {
-    squares(image.size().map_or((1_540, 1_540), |size| fit(size, 1_540)), 28)
+pub(crate) fn as_claude(image: &Media) -> usize {
+    by_rule(image, ImageTokens::Squares { cap: 4_784 })
+}
+
+pub(crate) fn as_mistral(image: &Media) -> usize {
+    by_rule(image, ImageTokens::Squares { cap: 3_025 })
 }
 
 fn squares((width, height): Size, side: usize) -> usize {
@@ -69,17 +81,16 @@ fn fit(size: Size, limit: usize) -> Size {
     shrink(size, size.0.max(size.1), limit)
 }
 
-fn tiled(size: Option<Size>, detail: Option<&str>) -> usize {
-    if detail == Some("low") {
-        return 85;
+fn tiles(image: &Media) -> usize {
+    if image.detail == Some("low") {
+        return 0;
     }
-    let size = fit(size.unwrap_or((768, 2_048)), 2_048);
-    85 + 170 * squares(shrink(size, size.0.min(size.1), 768), 512)
+    let size = fit(image.size().unwrap_or((768, 2_048)), 2_048);
+    squares(shrink(size, size.0.min(size.1), 768), 512)
 }
 
-fn patched(size: Option<Size>, detail: Option<&str>) -> usize {
+fn patches(image: &Media) -> usize {
     const SHRUNK: usize = 2_500;
-    let patches = size.map_or(SHRUNK, |size| squares(size, 32));
-    let shrinks = matches!(detail, Some("low" | "high"));
-    (if shrinks { patches.min(SHRUNK) } else { patches } * 6).div_ceil(5)
+    let patches = image.size().map_or(SHRUNK, |size| squares(size, 32));
+    if matches!(image.detail, Some("low" | "high")) { patches.min(SHRUNK) } else { patches }
 }

@@ -17,6 +17,11 @@ impl Fields {
         remove(&mut self.0, path)
     }
 
+    /// Sets a top-level field, or those of its members that are not set.
+    pub(super) fn merge(&mut self, key: String, value: Value) {
+        merge(&mut self.0, key, value);
+    }
+
     /// Sets a field, unless it is set or something other than an object is in its way.
     pub(crate) fn set_default(&mut self, path: &str, value: Value) {
         let (mut fields, mut path) = (&mut self.0, path);
@@ -39,4 +44,14 @@ fn remove(fields: &mut Map<String, Value>, path: &str) -> Option<Value> {
         fields.shift_remove(key);
     }
     Some(removed)
+}
+
+fn merge(fields: &mut Map<String, Value>, key: String, value: Value) {
+    match (fields.get_mut(&key), value) {
+        (Some(Value::Object(known)), Value::Object(members)) => {
+            members.into_iter().for_each(|(key, value)| merge(known, key, value));
+        }
+        (Some(_), _) => {}
+        (None, value) => drop(fields.insert(key, value)),
+    }
 }

@@ -1,70 +1,73 @@
 //! The output limit, and the thinking that must fit inside it.
 
 use ce_core::Repair;
+use ce_models::Model;
 use serde_json::Value;
 
-use super::{Given, Params, Setting, Situation, changed, dropped};
+use super::{Origin, Params, Setting, added, changed, dropped};
 use crate::profile::Rules;
 
 /// The output limit where one is needed and nothing gives it.
 const DEFAULT_LIMIT: usize = 4_096;
 
 impl Params {
-    pub(crate) fn output_limit(&self) -> Option<usize> {
+    pub(crate) fn output_limit(&self, model: &Model) -> Option<usize> {
         let given = self.given_limit();
-        self.raised_limit(given.unwrap_or(DEFAULT_LIMIT)).or(given)
+        let raised = self.raised(given.unwrap_or(DEFAULT_LIMIT), self.asked_budget());
+        Some(within(model, raised.or(given)?))
     }
 
     /// Whichever spelling the target takes, this is no less.
     fn given_limit(&self) -> Option<usize> {
-        let is_from_params = self.given(Setting::Limit)?.is_from_params;
-        let rivals =
-            |it: &&Given| it.setting == Setting::Limit && it.is_from_params == is_from_params;
-        self.given.iter().filter(rivals).filter_map(|given| count(&given.value)).max()
+        self.spellings(Setting::Limit).filter_map(|given| count(&given.value)).max()
     }
 
     /// Claude's limit covers the thinking too, and must be more than its budget.
-    fn raised_limit(&self, limit: usize) -> Option<usize> {
-        let thinking = count(self.given(Setting::Thinking)?.value.get("budget_tokens")?)?;
-        let is_fixed = self.given.iter().any(|it| it.is_from_params && it.path == "max_tokens");
-        (self.thinks_manually() && limit <= thinking && !is_fixed)
-            .then(|| thinking.saturating_add(limit))
+    fn raised(&self, limit: usize, budget: Option<usize>) -> Option<usize> {
+        let is_fixed =
+            self.given.iter().any(|it| it.origin == Origin::Params && it.path == "max_tokens");
+        budget.filter(|&budget| limit <= budget && !is_fixed).map(|it| it.saturating_add(limit))
     }
 
-    pub(crate) fn thinks_manually(&self) -> bool {
-        self.given(Setting::Thinking).is_some_and(|thinking| thinking.value["type"] == "enabled")
-    }
-
-    pub(super) fn adapt_thinking(&mut self, situation: &Situation<'_>, repairs: &mut Vec<Repair>) {
-        let Some(thinking) = self.given(Setting::Thinking).cloned() else { return };
-        if situation.in_thoughtless_loop && self.thinks_manually() {
-            repairs.push(dropped("thinking", "the open tool loop has no thinking to send back"));
-            self.given.retain(|given| given.setting != Setting::Thinking);
-        } else {
-            self.send(thinking, situation.rules, repairs);
+    /// Sends the limit and gives it. `budget` is Claude's for thinking.
+    pub(super) fn adapt_limit(
+        &mut self,
+        rules: &Rules,
+        budget: Option<usize>,
+        repairs: &mut Vec<Repair>,
+    ) -> Option<usize> {
+        let given = self.given(Setting::Limit).cloned();
+        let asked = given.as_ref().and_then(|it| count(&it.value)).or_else(|| self.given_limit());
+        let name = given.as_ref().map_or("max_tokens", |given| given.path);
+        if given.is_some() && asked.is_none() {
+            repairs.push(dropped(name, "it is no number of tokens"));
         }
-    }
-
-    pub(super) fn adapt_limit(&mut self, rules: &Rules, repairs: &mut Vec<Repair>) {
-        let usual = self.reserve.filter(|&reserve| reserve > 0).unwrap_or(DEFAULT_LIMIT);
-        let given = self.given(Setting::Limit).and_then(|given| count(&given.value));
-        let mut limit = given.or_else(|| self.given_limit());
-        if rules.profile.reasoning.opens_turn
-            && let Some(raised) = self.raised_limit(limit.unwrap_or(usual))
-        {
-            limit = Some(raised);
-            repairs
-                .push(changed(format!("`max_tokens` is {raised}, to exceed the thinking budget")));
+        let reserve = self.reserve.filter(|&reserve| reserve > 0);
+        let is_needed = rules.profile.settings.needs_limit || budget.is_some();
+        let base = asked.or(is_needed.then(|| reserve.unwrap_or(DEFAULT_LIMIT)))?;
+        // A budget that we chose must fit in what the caller has allowed.
+        let may_raise = self.asked_budget().is_some() || asked.or(reserve).is_none();
+        let limit =
+            within(&rules.model, self.raised(base, budget.filter(|_| may_raise)).unwrap_or(base));
+        if limit > base {
+            let detail = format!("`{name}` is {limit}, to exceed the thinking budget");
+            repairs.push(if asked.is_some() { changed(detail) } else { added(detail) });
+        } else if limit < base && asked.is_some() {
+            repairs.push(changed(format!("`{name}` is {limit}, the most that the model writes")));
         }
-        let limit = limit.or(rules.profile.settings.needs_limit.then_some(usual));
-        if let Some((limit, path)) = limit.zip(rules.path_of(Setting::Limit)) {
-            self.fields.set_default(path, limit.into());
-        }
+        // At the top level, the older name is only a way to say it.
+        let own = given.filter(|it| it.is_own && it.origin != Origin::TopLevel).map(|it| it.path);
+        self.fields.set_default(own.or_else(|| rules.path_of(Setting::Limit))?, limit.into());
+        Some(limit)
     }
 }
 
+fn within(model: &Model, limit: usize) -> usize {
+    model.output_limit.map_or(limit, |most| limit.min(most as usize))
+}
+
 /// A count, which some JSON writers spell `1024.0` or `"1024"`.
-fn count(value: &Value) -> Option<usize> {
+pub(super) fn count(value: &Value) -> Option<usize> {
     if let Some(digits) = value.as_str() {
         return digits.trim().parse().ok();
     }

@@ -3,19 +3,24 @@
 
 mod choice;
 mod fields;
+mod format;
 mod limit;
+mod read;
+mod reasoning;
 mod sampling;
 
 use ce_core::json::{ReadError, Writer};
 use ce_core::{Json, Repair, RepairKind, Text};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::object::{Object, items_of};
+use crate::object::Object;
 use crate::profile::Rules;
 use crate::tools::Toolset;
-use crate::{CacheTtl, RenderError, Settings, Target};
+use crate::{CacheTtl, RenderError, Target};
 pub(crate) use choice::Choice;
-use fields::Fields;
+pub(crate) use fields::Fields;
+pub(crate) use format::Format;
+pub(crate) use reasoning::Thinks;
 
 /// What more than one API has a place for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,36 +28,67 @@ pub(crate) enum Setting {
     Limit,
     Temperature,
     TopP,
+    TopK,
+    Seed,
+    FrequencyPenalty,
+    PresencePenalty,
+    /// How many answers.
+    Count,
+    Verbosity,
     Stop,
     Stream,
     Choice,
+    /// Whether calls may be parallel.
+    Parallel,
+    Format,
+    Effort,
     /// Anthropic's `thinking` object.
     Thinking,
+    /// Gemini's number of tokens for thinking.
+    Budget,
+}
+
+/// Where a setting was given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Params,
+    /// In an imported body of this API.
+    Body(Target),
+    TopLevel,
 }
 
 /// A portable setting as it was given.
 #[derive(Debug, Clone)]
 pub(crate) struct Given {
     setting: Setting,
-    pub(crate) path: &'static str,
-    pub(crate) value: Value,
-    pub(crate) is_from_params: bool,
+    path: &'static str,
+    value: Value,
+    origin: Origin,
+    /// Whether the target takes it where it was given.
+    is_own: bool,
 }
 
 /// The top-level fields besides the model, the conversation and the prompt's tools.
 #[derive(Default)]
 pub(crate) struct Params {
     pub(crate) model: Text,
+    pub(crate) model_info: Option<Json>,
     pub(crate) cache_ttl: CacheTtl,
     /// Whether the caller gave a cache marker.
     pub(crate) has_own_mark: bool,
     /// The tools that `params` adds, such as a provider's own.
     pub(crate) tools: Option<Vec<Json>>,
+    /// The API whose body the request was imported from.
+    pub(crate) imported_from: Option<Target>,
     /// The portable settings, those of `params` first.
     given: Vec<Given>,
-    /// What else `params` gave, and after [`adapt`](Self::adapt) all that is sent.
+    /// What else the target takes, and after [`adapt`](Self::adapt) all that is sent.
     pub(crate) fields: Fields,
+    /// The other APIs' fields.
+    foreign: Vec<(String, Value)>,
     reserve: Option<usize>,
+    /// Known after [`adapt`](Self::adapt).
+    pub(crate) thinks: Thinks,
 }
 
 /// What the settings must agree with.
@@ -66,62 +102,8 @@ pub(crate) struct Situation<'a> {
 }
 
 impl Params {
-    pub(crate) fn for_model(model: &Text) -> Self {
-        Self { model: model.clone(), ..Self::default() }
-    }
-
-    pub(crate) fn read(settings: &Settings) -> Result<Self, RenderError> {
-        let (cache_ttl, reserve) = (settings.cache_ttl, settings.reserve_output);
-        let mut params = Self { cache_ttl, reserve, ..Self::for_model(&settings.model) };
-        if let Some(given) = settings.params.as_ref().filter(|json| !json.is_null()) {
-            params.read_params(given)?;
-        }
-        let mut common = Fields::default();
-        for (key, json) in settings.common.each().filter(|(_, json)| !json.is_null()) {
-            common.0.insert(key.to_owned(), parse(key, json)?);
-        }
-        params.lift(&mut common, false);
-        params.read_numbers()?;
-        Ok(params)
-    }
-
-    fn read_params(&mut self, given: &Json) -> Result<(), RenderError> {
-        if !given.is_object() {
-            return Err(refused("params", "expected an object"));
-        }
-        let mut fields = Fields(Map::new());
-        for (key, json) in Object::of(given).members() {
-            match key.as_str() {
-                "model" => self.model = json.as_text().unwrap_or_else(|| self.model.clone()),
-                "tools" if json.as_str().starts_with('[') => self.tools = Some(items_of(json)),
-                "tools" => return Err(refused("params.tools", "expected a list")),
-                _ => drop(fields.0.insert(key.to_string(), parse("params", json)?)),
-            }
-        }
-        // Our markers must agree with the caller's.
-        let on_tools = self.tools.iter().flatten().filter(|tool| tool.may_contain("cache_control"));
-        let mut on_tools = on_tools.map(Object::of).filter(|tool| tool.has("cache_control"));
-        let ttl = fields.get("cache_control").map(|mark| mark["ttl"].as_str().map(Text::new));
-        let ttl =
-            ttl.or_else(|| Some(Some(on_tools.next_back()?.object("cache_control").text("ttl"))));
-        if let Some(ttl) = ttl {
-            (self.has_own_mark, self.cache_ttl) = (true, ttl.unwrap_or_default().into());
-        }
-        self.lift(&mut fields, true);
-        self.fields = fields;
-        Ok(())
-    }
-
-    /// Takes every API's portable settings out of `fields`.
-    fn lift(&mut self, fields: &mut Fields, is_from_params: bool) {
-        for &(setting, path) in Target::ALL.iter().flat_map(|target| target.api().paths) {
-            if fields.0.is_empty() {
-                return;
-            }
-            if let Some(value) = fields.remove(path).filter(|value| !value.is_null()) {
-                self.given.push(Given { setting, path, value, is_from_params });
-            }
-        }
+    pub(crate) fn for_model(model: &Text, model_info: Option<&Json>) -> Self {
+        Self { model: model.clone(), model_info: model_info.cloned(), ..Self::default() }
     }
 
     pub(crate) fn get(&self, path: &str) -> Option<&Value> {
@@ -129,8 +111,14 @@ impl Params {
     }
 
     /// A portable setting. Of several spellings, the first of `params` counts.
-    pub(crate) fn given(&self, setting: Setting) -> Option<&Given> {
+    fn given(&self, setting: Setting) -> Option<&Given> {
         self.given.iter().find(|given| given.setting == setting)
+    }
+
+    /// Every spelling of a setting that was given in the same place as the one that counts.
+    fn spellings(&self, setting: Setting) -> impl Iterator<Item = &Given> {
+        let origin = self.given(setting).map(|first| first.origin);
+        self.given.iter().filter(move |it| it.setting == setting && Some(it.origin) == origin)
     }
 
     /// Writes every field but those that `except` names.
@@ -141,23 +129,30 @@ impl Params {
         }
     }
 
-    /// Turns what was given into what the target is sent.
+    /// Notes which settings are in the target's own spelling. In one place, that spelling wins.
+    pub(crate) fn find_own(&mut self, rules: &Rules) {
+        let settings = &rules.profile.settings;
+        for given in &mut self.given {
+            let mut paths = settings.paths.iter().chain(settings.also_taken);
+            given.is_own = paths.any(|&(_, path)| path == given.path)
+                && !matches!(given.origin, Origin::Body(from) if from != rules.target);
+        }
+        self.given.sort_by_key(|given| (given.origin != Origin::Params, !given.is_own));
+    }
+
+    /// Turns what was given into what the target is sent. The format is settled before this.
     pub(crate) fn adapt(
         &mut self,
         situation: &Situation<'_>,
         repairs: &mut Vec<Repair>,
     ) -> Result<(), RenderError> {
         let rules = &situation.rules.profile.settings;
-        // Within `params`, the target's own spelling wins.
-        let is_own = |given: &Given| rules.paths.iter().any(|&(_, path)| path == given.path);
-        self.given.sort_by_key(|given| (!given.is_from_params, !is_own(given)));
-
+        self.report_foreign(situation.rules.target, repairs)?;
         let system = rules.system.filter(|_| situation.has_system);
         for key in system.into_iter().chain([rules.conversation]) {
             self.drop_field(key, "the prompt fills it", repairs);
         }
-        self.adapt_thinking(situation, repairs);
-        self.adapt_limit(situation.rules, repairs);
+        self.adapt_reasoning(situation, repairs);
         self.adapt_sampling(situation.rules, repairs);
         self.adapt_choice(situation, repairs);
         for (key, json) in situation.resume.map(Object::of).unwrap_or_default().members() {
@@ -168,9 +163,18 @@ impl Params {
 
     /// Puts a setting where the target takes it.
     fn send(&mut self, given: Given, rules: &Rules, repairs: &mut Vec<Repair>) {
-        match rules.path_of(given.setting) {
+        match rules.place_of(&given) {
             Some(path) => self.fields.set_default(path, given.value),
             None => repairs.push(dropped(given.path, "the target's body has no such field")),
+        }
+    }
+
+    /// The same for a value that we cannot read, and so cannot translate.
+    fn send_unread(&mut self, given: Given, repairs: &mut Vec<Repair>) {
+        if given.is_own {
+            self.fields.set_default(given.path, given.value);
+        } else {
+            repairs.push(dropped(given.path, "its value has no known form for the target"));
         }
     }
 
@@ -185,6 +189,10 @@ impl Rules {
     fn path_of(&self, setting: Setting) -> Option<&'static str> {
         let paths = self.profile.settings.paths.iter();
         paths.filter(|(known, _)| *known == setting).map(|&(_, path)| path).next()
+    }
+
+    fn place_of(&self, given: &Given) -> Option<&'static str> {
+        given.is_own.then_some(given.path).or_else(|| self.path_of(given.setting))
     }
 }
 
@@ -202,4 +210,8 @@ pub(crate) fn dropped(key: &str, why: &str) -> Repair {
 
 pub(crate) fn changed(detail: impl Into<Text>) -> Repair {
     Repair::new(RepairKind::SettingChanged, &Text::EMPTY, detail)
+}
+
+fn added(detail: impl Into<Text>) -> Repair {
+    Repair::new(RepairKind::SettingAdded, &Text::EMPTY, detail)
 }

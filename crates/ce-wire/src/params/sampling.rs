@@ -1,33 +1,49 @@
 //! How the model picks its words, and where it stops.
 
 use ce_core::Repair;
+use ce_models::{Effort, Family, Sampling};
 use serde_json::Value;
 
-use super::{Given, Params, Setting, changed, dropped, refused};
+use super::Setting::{
+    self, Count, FrequencyPenalty, PresencePenalty, Seed, Stop, Stream, Temperature, TopK, TopP,
+    Verbosity,
+};
+use super::{Given, Params, changed, dropped, refused};
 use crate::RenderError;
 use crate::profile::Rules;
+
+const NUMBERS: [Setting; 7] =
+    [Temperature, TopP, TopK, Seed, FrequencyPenalty, PresencePenalty, Count];
 
 impl Params {
     /// A form leaves a number as text, which every target refuses.
     pub(super) fn read_numbers(&mut self) -> Result<(), RenderError> {
-        let is_number =
-            |it: &&mut Given| matches!(it.setting, Setting::Temperature | Setting::TopP);
-        for Given { path, value, .. } in self.given.iter_mut().filter(is_number) {
-            if !value.is_number() {
-                let number = value.as_str().and_then(|text| text.trim().parse().ok());
-                *value =
-                    number.map(Value::Number).ok_or_else(|| refused(path, "expected a number"))?;
-            }
+        let is_spelt = |it: &&mut Given| NUMBERS.contains(&it.setting) && !it.value.is_number();
+        for Given { path, value, .. } in self.given.iter_mut().filter(is_spelt) {
+            let number = value.as_str().and_then(|text| text.trim().parse().ok());
+            *value = number.map(Value::Number).ok_or_else(|| refused(path, "expected a number"))?;
         }
         Ok(())
     }
 
     pub(super) fn adapt_sampling(&mut self, rules: &Rules, repairs: &mut Vec<Repair>) {
-        for setting in [Setting::Temperature, Setting::TopP, Setting::Stop, Setting::Stream] {
+        let mut has_temperature = false;
+        for setting in NUMBERS.into_iter().chain([Verbosity, Stop, Stream]) {
             let Some(given) = self.given(setting).cloned() else { continue };
+            if rules.place_of(&given).is_none() && is_the_default(&given) {
+                continue;
+            }
+            if let Some(why) = self.refusal(&given, has_temperature, rules) {
+                repairs.push(dropped(given.path, why));
+                continue;
+            }
+            has_temperature |= setting == Temperature;
             let taken = match setting {
-                Setting::Temperature | Setting::TopP => self.within_range(given, rules, repairs),
-                Setting::Stop => stop_list(given, rules, repairs),
+                Temperature => {
+                    Some(at_most(rules.profile.settings.max_temperature, given, repairs))
+                }
+                TopP => Some(at_most(1, given, repairs)),
+                Stop => stop_list(given, rules, repairs),
                 _ => Some(given),
             };
             if let Some(given) = taken {
@@ -36,28 +52,51 @@ impl Params {
         }
     }
 
-    fn within_range(
-        &self,
-        given: Given,
-        rules: &Rules,
-        repairs: &mut Vec<Repair>,
-    ) -> Option<Given> {
-        let (number, path) = (given.value.as_f64().unwrap_or(1.0), given.path);
-        let (lowest_while_thinking, most) = match given.setting {
-            Setting::TopP => (0.95, 1),
-            _ => (1.0, rules.profile.settings.max_temperature),
+    /// Why the model refuses a setting, if it does.
+    fn refusal(&self, given: &Given, has_temperature: bool, rules: &Rules) -> Option<&'static str> {
+        let (model, number) = (&rules.model, given.value.as_f64().unwrap_or(1.0));
+        let is_sampling = matches!(given.setting, Temperature | TopP | TopK);
+        let lets_think = match given.setting {
+            Temperature => (number - 1.0).abs() < f64::EPSILON,
+            setting => setting == TopP && number >= 0.95,
         };
-        let thinks = rules.profile.reasoning.opens_turn && self.thinks_manually();
-        if thinks && number < lowest_while_thinking {
-            repairs.push(dropped(path, "thinking does not allow this value"));
-            None
-        } else if number > most.into() {
-            repairs.push(changed(format!("`{path}` is {most}, the most that the target takes")));
-            Some(Given { value: most.into(), ..given })
-        } else {
-            Some(given)
-        }
+        let never = "the model does not take it";
+        Some(match (given.setting, model.sampling) {
+            (_, Sampling::Never) if is_sampling => never,
+            (_, Sampling::AtEffortNone)
+                if is_sampling && self.thinks.effort != Some(Effort::None) =>
+            {
+                "the model takes it only at the effort none"
+            }
+            (_, Sampling::UnlessThinking) if is_sampling && self.thinks.at_all && !lets_think => {
+                "thinking does not allow this value"
+            }
+            (TopP, _) if has_temperature && !model.temperature_with_top_p => {
+                "the model does not take it beside a temperature"
+            }
+            (FrequencyPenalty | PresencePenalty, _) if !model.penalties => never,
+            (Stop, _) if model.stop_limit == Some(0) => never,
+            _ => return None,
+        })
     }
+}
+
+/// Whether leaving it out means the same.
+fn is_the_default(given: &Given) -> bool {
+    match given.setting {
+        Count => given.value == 1,
+        Stream => given.value == false,
+        FrequencyPenalty | PresencePenalty => given.value.as_f64() == Some(0.0),
+        _ => false,
+    }
+}
+
+fn at_most(most: u8, given: Given, repairs: &mut Vec<Repair>) -> Given {
+    if given.value.as_f64().is_none_or(|number| number <= most.into()) {
+        return given;
+    }
+    repairs.push(changed(format!("`{}` is {most}, the most that the target takes", given.path)));
+    Given { value: most.into(), ..given }
 }
 
 fn stop_list(given: Given, rules: &Rules, repairs: &mut Vec<Repair>) -> Option<Given> {
@@ -66,13 +105,16 @@ fn stop_list(given: Given, rules: &Rules, repairs: &mut Vec<Repair>) -> Option<G
         one if rules.profile.settings.stop_is_list => vec![one],
         _ => return Some(given),
     };
-    let count = list.len();
-    // Claude refuses them.
-    if rules.profile.reasoning.opens_turn {
+    let (path, count) = (given.path, list.len());
+    if rules.profile.reasoning.opens_turn || rules.model.family == Some(Family::Anthropic) {
         list.retain(|stop| stop.as_str().is_some_and(|stop| !stop.trim().is_empty()));
     }
     if list.len() < count {
-        repairs.push(changed("stop sequences of only whitespace are left out"));
+        repairs.push(changed(format!("`{path}` loses its sequences of only whitespace")));
+    }
+    if let Some(most) = rules.model.stop_limit.filter(|&most| list.len() > most as usize) {
+        list.truncate(most as usize);
+        repairs.push(changed(format!("`{path}` keeps its first {most} sequences")));
     }
     (!list.is_empty()).then(|| Given { value: list.into(), ..given })
 }

@@ -10,7 +10,6 @@ use super::content::Own;
 use super::returned::{Left, Returned};
 use super::{Block, Call, Origin, Plan, Said};
 use crate::arguments;
-use crate::model::{Model, Quirk};
 use crate::profile::Signed;
 use crate::replay::{Item, Span};
 
@@ -33,7 +32,7 @@ impl<'a> Plan<'a> {
         let own = Own { signatures: signed == Signed::AnyPart, media: returned.own_media() };
         self.add_content(said, own);
         self.add_calls(batches.next().unwrap_or_default(), signed, said);
-        self.restore(returned, start, said);
+        self.restore(returned, start, with.is_some(), said);
         if self.blocks.len() == start {
             return self.report_empty(said);
         }
@@ -86,7 +85,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Puts what goes back among the blocks from `start` on, and reports what does not.
-    fn restore(&mut self, returned: Returned, start: usize, said: &Said<'_>) {
+    fn restore(&mut self, returned: Returned, start: usize, has_members: bool, said: &Said<'_>) {
         let Returned { items, loose_signature, prefix, paused, mut left, .. } = returned;
         let rules = &self.rules.profile.reasoning;
         left.reasoning |= !loose_signature.is_empty() && self.blocks.len() == start;
@@ -104,15 +103,15 @@ impl<'a> Plan<'a> {
             left.gap |= spoken == 0;
         }
         self.report_left(&left, said);
-        if rules.signed != Signed::Nothing {
+        // A gateway's signatures are among the message's other members.
+        if rules.signed != Signed::Nothing && !has_members {
             self.sign(start, loose_signature, said);
         }
         let has_thoughts = || self.blocks[start..].iter().any(|block| block.thought().is_some());
         if rules.binding.is_some() && (left.gap || has_thoughts()) {
-            let author = Model::named(said.model);
-            let is_bound = !self.rules.model.has(Quirk::UnboundThinking)
+            let is_bound = self.rules.model.bound_thinking
                 || !prefix.is_empty()
-                || author.family.is_some() && !author.has(Quirk::UnboundThinking);
+                || self.rules.author(said.model).binds_thinking;
             let start = (!left.gap).then_some(start);
             self.links.push(Link { start, prefix, is_bound, message_id: said.id.clone() });
         }

@@ -5,7 +5,6 @@ use foldhash::HashMap;
 
 use super::Plan;
 use super::digest::Hasher;
-use crate::model::Quirk;
 
 /// A turn that had signed thinking.
 pub(super) struct Link {
@@ -21,7 +20,7 @@ impl Plan<'_> {
     /// the start or the end, but not from the middle. The same pass over the prompt gives its digest.
     pub(super) fn settle_bound_thoughts(&mut self, for_ticket: bool) {
         let Some(write) = self.rules.profile.reasoning.binding else { return };
-        let needs_digest = for_ticket && !self.rules.model.has(Quirk::UnboundThinking);
+        let needs_digest = for_ticket && self.rules.model.bound_thinking;
         if !(needs_digest || self.links.iter().any(|link| link.is_bound)) {
             return;
         }

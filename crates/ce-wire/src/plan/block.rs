@@ -20,6 +20,8 @@ pub(crate) struct Entry<'a> {
     pub(crate) with: Option<Json>,
     /// Whether a cache marker goes at its end.
     pub(crate) marked: bool,
+    /// Whether it is sent as more of the message before it.
+    pub(crate) joins: bool,
     /// Whether the provider stopped in the middle of this turn.
     pub(super) paused: bool,
     pub(super) blocks: Range<usize>,
@@ -100,6 +102,27 @@ impl<'a> Block<'a> {
 
     pub(crate) fn media(&self) -> Option<&Media> {
         if let Self::Media(media) = self { Some(media) } else { None }
+    }
+
+    /// Its media, also that inside an opaque block.
+    pub(crate) fn shown(&self) -> Option<&Media> {
+        self.media().or_else(|| self.opaque()?.media.as_deref())
+    }
+
+    /// About how many bytes of a body it takes, if it is not media.
+    pub(super) fn text_bytes(&self) -> usize {
+        const PUNCTUATION: usize = 100;
+        let spelt = |text: &Text| text.max_len() + text.max_len() / 8;
+        PUNCTUATION
+            + match self {
+                Self::Text(words, _) => words.texts().map(spelt).sum(),
+                Self::Thought(thought) => {
+                    thought.texts().chain([&thought.signature]).map(spelt).sum()
+                }
+                Self::Call(call) => spelt(&call.arguments),
+                Self::Opaque(opaque, _) => opaque.block.as_str().len(),
+                Self::Media(_) => 0,
+            }
     }
 
     pub(crate) fn call(&self) -> Option<&Call<'a>> {

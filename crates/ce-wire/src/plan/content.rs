@@ -4,10 +4,11 @@ use ce_core::{Content, Part, Passage, RepairKind, Role, Text};
 
 use super::returned::thought_in;
 use super::{Block, Origin, Plan, Said, Words, words};
-use crate::media::{Kind, Media};
+use crate::import::Kept;
+use crate::media::{Kind, Media, Source};
 use crate::names::{is_participant_name, made_name};
 use crate::object::Object;
-use crate::replay::Span;
+use crate::replay::{Opaque, Span};
 
 /// What the target gets back of an assistant's own parts.
 #[derive(Default)]
@@ -80,7 +81,7 @@ impl<'a> Plan<'a> {
                 own.media -= usize::from(is_own);
                 later.extend(self.add_media(Media { signature, ..media }, is_own, said));
             } else if thought_in(part).is_none() {
-                self.add_other(part, said);
+                later.extend(self.add_other(part, said));
             } else if said.role != Role::Assistant {
                 let detail = "only the assistant can have reasoning";
                 self.report(RepairKind::ReasoningDropped, said.id, detail);
@@ -105,31 +106,69 @@ impl<'a> Plan<'a> {
             Role::Assistant => is_own || rules.from_assistant,
             _ => true,
         };
-        if !(has_place && (rules.takes)(&media)) {
-            self.add_note(media.note(), said);
-        } else if said.role == Role::Tool && !(rules.fits_in_result)(&media, said.is_error) {
-            return Some(media);
-        } else {
+        let model = &self.rules.model;
+        let is_taken =
+            has_place && (rules.takes)(&media) && (is_own || !media.is_refused_by(model));
+        let fits = said.role != Role::Tool || (rules.fits_in_result)(&media, said.is_error);
+        if !is_taken {
+            self.add_in_words(&media, said);
+        } else if media.is_too_large_for(model) {
+            self.add_note(media.note(Media::OVER_LIMIT), said);
+        } else if fits {
             self.blocks.push(Block::Media(media.into()));
+        } else {
+            return Some(media);
         }
         None
     }
 
-    /// A part of no type of ours, which the API may know.
-    fn add_other(&mut self, part: &Part, said: &Said<'_>) {
-        let own = match part {
-            Part::Other(json) if matches!(said.role, Role::User | Role::Tool) => {
-                (self.rules.profile.turns.own_part)(&Object::of(json))
-            }
-            _ => None,
+    /// Adds the words of a text file, or else a note.
+    fn add_in_words(&mut self, media: &Media, said: &Said<'_>) {
+        let Some(text) = media.text() else {
+            return self.add_note(media.note(Media::NOT_TAKEN), said);
         };
-        match own {
-            Some(opaque) => {
-                self.has_unfinished |= !opaque.answers.is_empty();
-                self.blocks.push(Block::Opaque(opaque.into(), None));
+        let text = format!("File {}:\n{text}", media.filename()).into();
+        self.blocks.push(Block::made(ce_slots::guard(&text, &[])));
+        self.report(RepairKind::FileInlined, said.id, "a text file is sent as text");
+    }
+
+    /// A part of no type of ours, which an API may know. It gives the media that a result cannot hold.
+    fn add_other(&mut self, part: &Part, said: &Said<'_>) -> Vec<Media> {
+        let Part::Other(json) = part else { return Vec::new() };
+        let members = Object::of(json);
+        let (own, nearest) = match Kept::read(&members) {
+            Some(kept) => {
+                let nearest = kept.nearest();
+                let media = nearest.iter().find_map(Media::of).map(Box::new);
+                let is_sound = |media: &Media| {
+                    let is_taken =
+                        media.source == Source::Link || (self.rules.profile.media.takes)(media);
+                    is_taken && !media.is_too_large_for(&self.rules.model)
+                };
+                let goes =
+                    kept.target == self.rules.target && media.as_deref().is_none_or(is_sound);
+                (goes.then(|| Opaque { media, ..Opaque::new(kept.block) }), nearest)
             }
-            None => self.add_note("[unsupported content omitted]".into(), said),
+            None if matches!(said.role, Role::User | Role::Tool) => {
+                ((self.rules.profile.turns.own_part)(&members), Vec::new())
+            }
+            None => (None, Vec::new()),
+        };
+        if let Some(opaque) = own {
+            self.has_unfinished |= !opaque.answers.is_empty();
+            self.blocks.push(Block::Opaque(opaque.into(), None));
+            return Vec::new();
         }
+        let (start, mut later) = (self.blocks.len(), Vec::new());
+        for part in &nearest {
+            let text = part.passage().filter(|text| !text.is_blank());
+            self.blocks.extend(text.map(|text| Block::made(ce_slots::guard(&text.to_text(), &[]))));
+            later.extend(Media::of(part).and_then(|media| self.add_media(media, false, said)));
+        }
+        if self.blocks.len() == start && later.is_empty() {
+            self.add_note("[unsupported content omitted]".into(), said);
+        }
+        later
     }
 
     fn add_note(&mut self, note: Text, said: &Said<'_>) {

@@ -7,6 +7,7 @@ mod binding;
 mod block;
 mod content;
 mod digest;
+mod limits;
 mod marks;
 mod results;
 mod returned;
@@ -84,10 +85,13 @@ impl<'a> Plan<'a> {
         for_ticket: bool,
     ) -> Result<Self, RenderError> {
         let mut plan = Self { params, ..Self::empty(rules, prompt.messages.len() + 2) };
+        plan.params.find_own(rules);
         plan.tools = Toolset::new(&prompt.tools, &plan.params, rules, &mut plan.repairs)?;
         plan.ids = Ids::new(&prompt.messages, &rules.profile.calls);
         plan.add_turns(&prompt.messages)?;
+        plan.settle_format();
         plan.settle_unfinished();
+        plan.settle_limits();
         plan.settle_roles();
         plan.declare_stand_in();
         plan.settle_bound_thoughts(for_ticket);
@@ -143,6 +147,29 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// Adds to the system text what the format needs said.
+    fn settle_format(&mut self) {
+        let leading = self.split_system().0.len();
+        // Only the start is searched, so that no later turn changes the system text.
+        let mentions_json = || {
+            let start = self
+                .entries
+                .iter()
+                .take(leading + 1)
+                .flat_map(|it| &self.blocks[it.blocks.clone()]);
+            let mut texts = start.filter_map(Block::words).flat_map(Words::texts);
+            texts.any(|text| text.to_ascii_lowercase().contains("json"))
+        };
+        let (rules, has_tools) = (self.rules, !self.tools.is_empty());
+        if let Some(text) =
+            self.params.adapt_format(rules, has_tools, mentions_json, &mut self.repairs)
+        {
+            self.blocks.push(Block::made(text));
+            self.close(Role::System, Origin::Added, self.blocks.len() - 1);
+            self.entries[leading..].rotate_right(1);
+        }
+    }
+
     /// Declares a tool that does nothing, where past calls are refused without any.
     fn declare_stand_in(&mut self) {
         let is_call = |block: &Block<'_>| matches!(block, Block::Call(_) | Block::Opaque(..));
@@ -150,7 +177,7 @@ impl<'a> Plan<'a> {
             && self.tools.is_empty()
             && self.blocks.iter().any(is_call)
         {
-            self.tools.declare_stand_in();
+            self.tools.declare_stand_in(self.rules);
             let detail = "a stand-in tool is declared, since past calls need one";
             self.report(RepairKind::ToolStandIn, &Text::EMPTY, detail);
         }
@@ -174,6 +201,7 @@ impl<'a> Plan<'a> {
             answers: None,
             with: None,
             marked: false,
+            joins: false,
             paused: false,
             blocks: start..self.blocks.len(),
         })

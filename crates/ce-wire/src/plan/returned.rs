@@ -51,7 +51,8 @@ impl Returned {
             Some(Some((issuer, replay))) => {
                 let author = replay.model.or(said.model);
                 let is_own = issuer == rules.target && rules.reads_replies_of(author);
-                let is_from_this_model = is_own && *author == rules.model_name;
+                let is_from_this_model =
+                    is_own && (*author == rules.model_name || author.is_empty());
                 (replay, is_own, is_from_this_model)
             }
         };

@@ -2,7 +2,7 @@
 
 use ce_core::{RepairKind, Role, Text};
 
-use super::{Block, Entry, Origin, Plan, words};
+use super::{Block, Entry, Origin, Plan, name_of, words};
 use crate::media::Kind;
 use crate::profile::{AfterResults, LateSystem};
 
@@ -13,6 +13,9 @@ impl Plan<'_> {
         let leading = self.split_system().0.len();
         if rules.late_system != LateSystem::Stays {
             self.demote_system(leading);
+        }
+        if rules.alternates {
+            self.join_neighbours();
         }
         let needs_bridge = |at: usize| self.bridge_before(at, leading);
         let bridges: Vec<_> =
@@ -27,7 +30,11 @@ impl Plan<'_> {
             }
         }
         let can_end = |last: &Entry<'_>| {
-            !rules.user_at_both_ends || last.paused || matches!(last.role, Role::User | Role::Tool)
+            let is_late_system = last.role == Role::System && self.entries.len() > leading;
+            !rules.user_at_both_ends
+                || last.paused
+                || is_late_system
+                || matches!(last.role, Role::User | Role::Tool)
         };
         if !self.entries.last().is_some_and(can_end) {
             self.add_bridge(Role::User);
@@ -35,20 +42,68 @@ impl Plan<'_> {
     }
 
     fn demote_system(&mut self, leading: usize) {
-        let may_stay = self.rules.profile.turns.late_system != LateSystem::BecomesUser;
         let mut at = leading;
         while at < self.entries.len() {
             let run = self.entries[at..].iter().take_while(|e| e.role == Role::System).count();
             let role = |index: usize| self.entries.get(index).map(|entry| entry.role);
+            let is_own =
+                |entry: &Entry<'_>| self.blocks(entry).iter().any(|it| it.opaque().is_some());
             let stays = run == 0
-                || may_stay
-                    && (role(at - 1), role(at + run)) == (Some(Role::User), Some(Role::Assistant));
+                || match (self.rules.profile.turns.late_system, role(at - 1), role(at + run)) {
+                    (
+                        LateSystem::StaysBetweenUserAndAssistant,
+                        Some(Role::User),
+                        Some(Role::Assistant),
+                    ) => true,
+                    (
+                        LateSystem::StaysIfItMust,
+                        Some(Role::User | Role::Tool),
+                        Some(Role::Assistant) | None,
+                    ) => self.entries[at..at + run].iter().any(is_own),
+                    _ => false,
+                };
             for index in (at..at + run).filter(|_| !stays) {
-                self.entries[index].role = Role::User;
-                let detail = "a later system message is sent as the user's";
-                self.report(RepairKind::LateSystem, &Text::EMPTY, detail);
+                self.make_users(index);
             }
             at += run + 1;
+        }
+    }
+
+    fn make_users(&mut self, index: usize) {
+        self.entries[index].role = Role::User;
+        self.report(
+            RepairKind::LateSystem,
+            &Text::EMPTY,
+            "a later system message is sent as the user's",
+        );
+        for at in self.entries[index].blocks.clone() {
+            let Some(opaque) = self.blocks[at].opaque() else { continue };
+            let note = format!("[{} omitted]", name_of(&opaque.block));
+            self.report(RepairKind::BlockDropped, &Text::EMPTY, note.clone());
+            self.blocks[at] = Block::made(note);
+        }
+    }
+
+    /// Neighbours of one role become one message, and our own words after a result join it.
+    fn join_neighbours(&mut self) {
+        let (mut open, mut speaker) = (None, None);
+        for index in 0..self.entries.len() {
+            let entry = &self.entries[index];
+            let joins = match (open, entry.role) {
+                (Some(Role::System), Role::System) | (Some(Role::User), Role::User) => true,
+                (Some(Role::Tool), Role::User) => {
+                    entry.origin != Origin::History
+                        && self.blocks(entry).iter().all(|it| it.words().is_some())
+                }
+                _ => false,
+            };
+            // A message has one name, so another speaker's starts a message.
+            let joins = joins
+                && (entry.role == Role::System || entry.name.is_none() || entry.name == speaker);
+            if !joins {
+                (open, speaker) = (Some(entry.role), entry.name.clone());
+            }
+            self.entries[index].joins = joins;
         }
     }
 
@@ -59,7 +114,10 @@ impl Plan<'_> {
             let opens_badly = profile.turns.user_at_both_ends && next.role == Role::Assistant;
             return opens_badly.then_some(Role::User);
         }
-        let previous = &self.entries[at - 1];
+        if next.joins {
+            return None;
+        }
+        let previous = self.entries[..at].iter().rfind(|entry| !entry.joins)?;
         match (previous.role, next.role) {
             (Role::Tool, Role::User) => match profile.turns.after_results {
                 AfterResults::Nothing => false,
@@ -71,10 +129,12 @@ impl Plan<'_> {
                     .any(|block| block.media().is_some_and(|media| media.kind == Kind::File)),
             }
             .then_some(Role::Assistant),
+            (Role::User, Role::User) => profile.turns.alternates.then_some(Role::Assistant),
             // This bridge is what the model was answering.
-            (Role::Assistant, Role::Assistant) => (profile.reasoning.opens_turn
-                && !previous.paused
-                && self.blocks(next).iter().any(|block| block.thought().is_some()))
+            (Role::Assistant, Role::Assistant) => (profile.turns.alternates
+                || profile.reasoning.opens_turn
+                    && !previous.paused
+                    && self.blocks(next).iter().any(|block| block.thought().is_some()))
             .then_some(Role::User),
             _ => None,
         }
@@ -82,9 +142,10 @@ impl Plan<'_> {
 
     fn add_bridge(&mut self, role: Role) {
         let (text, detail) = match role {
-            Role::Assistant => {
-                (words::ASSISTANT_BRIDGE, "a short assistant turn is added after a result")
-            }
+            Role::Assistant => (
+                words::ASSISTANT_BRIDGE,
+                "a short assistant turn is added where the target needs one",
+            ),
             _ => (words::USER_BRIDGE, "a short user turn is added where the target needs one"),
         };
         self.blocks.push(Block::made(text));

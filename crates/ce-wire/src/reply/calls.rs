@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::piece::Written;
 use super::{Call, Event, Rejected, Rejection};
 use crate::names::{first_free, made_id};
-use crate::schema::{self, Renames};
+use crate::schema::{self, Demands, Renames};
 use crate::tools::Callable;
 use crate::{Ticket, arguments};
 
@@ -178,7 +178,7 @@ impl Names {
 impl Schemas {
     fn new(tool: &Callable, renames_arguments: bool) -> Self {
         let own = tool.schema.as_ref();
-        let rewritten = |renames| schema::rewrite(own, renames);
+        let rewritten = |renames| schema::rewrite(own, Demands::of_names(renames));
         let Some(sent) = rewritten(renames_arguments && !tool.as_given) else {
             return Self { sent: own.cloned(), original: None };
         };

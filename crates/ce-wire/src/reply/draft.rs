@@ -28,7 +28,7 @@ pub(crate) enum Ending {
 }
 
 pub(crate) struct Draft {
-    pub(super) target: Target,
+    pub(crate) target: Target,
     /// The provider's id for the reply.
     pub(crate) id: Text,
     pub(crate) model: Text,
@@ -38,32 +38,40 @@ pub(crate) struct Draft {
     /// The provider's own words for that.
     pub(crate) detail: Text,
     pub(crate) usage: Usage,
+    /// How many of the tokens that were written to the cache are kept for an hour.
+    pub(crate) cached_for_an_hour: u64,
     pub(crate) replay: Replay,
     /// Members of the reply that no request has a place for.
     pub(crate) kept: Object,
     pub(super) repairs: Vec<Repair>,
     pub(super) pieces: Vec<Piece>,
-    pub(super) judge: Judge,
+    /// An imported turn has none, since its calls have run.
+    pub(super) judge: Option<Judge>,
     pub(super) events: Vec<Event>,
     /// The pieces that the last events of text and of reasoning came from.
     shown: [Option<usize>; 2],
 }
 
 impl Draft {
-    pub(super) fn new(ticket: &Ticket) -> Self {
+    pub(super) fn for_ticket(ticket: &Ticket) -> Self {
+        Self { judge: Some(Judge::new(ticket.clone())), ..Self::new(ticket.target()) }
+    }
+
+    pub(crate) fn new(target: Target) -> Self {
         Self {
-            target: ticket.target(),
+            target,
             id: Text::EMPTY,
             model: Text::EMPTY,
             is_whole: false,
             ending: Ending::Other,
             detail: Text::EMPTY,
             usage: Usage::default(),
-            replay: Replay::new(ticket.target()),
+            cached_for_an_hour: 0,
+            replay: Replay::new(target),
             kept: Object::default(),
             repairs: Vec::new(),
             pieces: Vec::new(),
-            judge: Judge::new(ticket.clone()),
+            judge: None,
             events: Vec::new(),
             shown: [None; 2],
         }
@@ -204,6 +212,10 @@ impl Draft {
         self.pieces.get_mut(at).map(|piece| &mut piece.body)
     }
 
+    pub(crate) fn last_body(&mut self) -> Option<&mut Body> {
+        self.pieces.last_mut().map(|piece| &mut piece.body)
+    }
+
     /// Puts another body in a block's place. A call keeps the id that it was announced with.
     pub(crate) fn replace(&mut self, at: usize, mut body: Body) {
         let Some(old) = self.body(at) else { return };
@@ -227,11 +239,10 @@ impl Draft {
         let Some(Piece { body: Body::Call(call), text, .. }) = self.pieces.get_mut(at) else {
             return;
         };
-        if call.is_announced || call.name.is_empty() {
-            return;
-        }
+        let is_due = !(call.is_announced || call.name.is_empty());
+        let Some(judge) = self.judge.as_mut().filter(|_| is_due) else { return };
         call.is_announced = true;
-        self.events.push(self.judge.announce(call, &self.id));
+        self.events.push(judge.announce(call, &self.id));
         if !text.is_empty() {
             let (id, text) = (call.called.id.clone(), text.to_text());
             self.events.push(Event::Arguments { id, text });

@@ -1,32 +1,37 @@
 //! From a finished draft to the reply.
 
-use ce_core::{RepairKind, Text};
+use ce_core::{Message, RepairKind, Text, ToolCall};
+use ce_models::Model;
+use foldhash::HashSet;
 
 use super::calls::{Judged, Refusal, too_long};
 use super::message::Turn;
-use super::{Body, Draft, Ending, FinishReason, Rejection, Reply};
+use super::{Body, Draft, Ending, FinishReason, Rejection, Reply, Usage, Written};
 use crate::params::Params;
-use crate::profile::{Rules, Signed};
+use crate::profile::{Pause, Rules, Signed};
+use crate::{ReplyError, arguments};
 
 impl Draft {
-    pub(super) fn into_reply(mut self) -> Reply {
-        let ticket = self.judge.ticket().clone();
-        let profile = Rules::new(self.target, &Params::for_model(&ticket.0.model)).profile;
+    pub(super) fn into_reply(mut self) -> Result<Reply, ReplyError> {
+        let mut judge = self.judge.take().ok_or_else(|| self.unreadable("there is no ticket"))?;
+        let ticket = judge.ticket().clone();
+        let params = Params::for_model(&ticket.0.model, ticket.0.model_info.as_ref());
+        let Rules { profile, model: entry, .. } = Rules::new(self.target, &params)?;
         for piece in &mut self.pieces {
             match &mut piece.body {
                 Body::Call(call) if call.is_announced => {}
-                Body::Call(call) if self.is_whole => self.judge.give_id(call, &self.id),
+                Body::Call(call) if self.is_whole => judge.give_id(call, &self.id),
                 body @ Body::Call(_) => *body = Body::Nothing,
                 _ => {}
             }
         }
         let mut turn = Turn::new(std::mem::take(&mut self.pieces));
-        turn.pair_opaque_blocks(&ticket.0.open);
+        turn.pair_opaque_blocks(&mut ticket.0.open.iter().cloned().collect());
 
         let mut judged = Judged::default();
         for (index, call) in turn.calls.iter().enumerate() {
             let barred = self.bars(call.0.is_cut, index + 1 == turn.calls.len());
-            self.judge.judge(call, barred, profile.calls.restricts_argument_names, &mut judged);
+            judge.judge(call, barred, profile.calls.restricts_argument_names, &mut judged);
         }
         let finish_reason = self.finish_reason(!turn.calls.is_empty());
         if self.is_whole && self.ending == Ending::Waits {
@@ -37,6 +42,13 @@ impl Draft {
         let done = turn.calls.is_empty() && !goes_on;
 
         let model = self.model.or(&ticket.0.model).clone();
+        // A deployment's name says nothing, and its reply names the model.
+        let prices = || {
+            entry.prices.or_else(|| entry.family.is_none().then(|| Model::named(&model).prices)?)
+        };
+        if self.usage != Usage::default() && self.usage.cost.is_none() {
+            self.usage.cost = prices().map(|it| self.usage.priced(&it, self.cached_for_an_hour));
+        }
         let mut replay = self.replay;
         replay.model =
             Some(&ticket.0.model).filter(|it| **it != model).cloned().unwrap_or_default();
@@ -47,7 +59,7 @@ impl Draft {
         let signs_parts = profile.reasoning.signed == Signed::AnyPart;
         let mut message = turn.into_message(replay, judged.stored, signs_parts);
         message.model = model;
-        Reply {
+        Ok(Reply {
             text,
             reasoning: message.reasoning.as_ref().map_or(Text::EMPTY, |it| it.text().clone()),
             messages: [message].into_iter().chain(judged.errors).collect(),
@@ -58,7 +70,33 @@ impl Draft {
             detail: self.detail,
             usage: self.usage,
             repairs: self.repairs,
-        }
+        })
+    }
+
+    /// The message for an imported turn. `open` is what earlier turns asked, and `is_last` says
+    /// that the history ends here.
+    pub(crate) fn into_imported(mut self, open: &mut HashSet<Text>, is_last: bool) -> Message {
+        let profile = (self.target.api().profile)(&Model::default(), &Params::default());
+        let last = self.pieces.iter().rfind(|piece| !matches!(piece.body, Body::Nothing));
+        let is_midway = last.is_some_and(|piece| matches!(piece.body, Body::Opaque(_)));
+        self.replay.paused = is_last && is_midway && profile.turns.pause == Pause::GoesLast;
+        self.replay.kept = self.kept.some();
+        let mut turn = Turn::new(self.pieces);
+        turn.pair_opaque_blocks(open);
+        let stored = |(written, arguments): &(Written, Text)| ToolCall {
+            thought_signature: written.signature.clone(),
+            ..ToolCall::new(&written.called.id, &written.name, arguments::as_text(arguments))
+        };
+        let calls: Vec<_> = turn.calls.iter().map(stored).collect();
+        let signs_parts = profile.reasoning.signed == Signed::AnyPart;
+        let needs_issuer = !turn.is_plain(signs_parts)
+            || turn.thoughts().next().is_some()
+            || calls.iter().any(|call| !call.thought_signature.is_empty())
+            || self.replay.with.is_some()
+            || self.replay.kept.is_some();
+        let mut message = turn.into_message(self.replay, calls, signs_parts);
+        message.metadata.take_if(|_| !needs_issuer);
+        message
     }
 
     /// Why the way that the reply ended rules a call out, if it does.

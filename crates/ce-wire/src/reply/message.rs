@@ -81,22 +81,22 @@ impl Turn {
     }
 
     /// Two halves in one message cannot be parted, so only those that reach out of it keep their
-    /// ids. `open` is what earlier messages asked.
-    pub(super) fn pair_opaque_blocks(&mut self, open: &[Text]) {
-        let open: HashSet<&Text> = open.iter().collect();
+    /// ids. `open` is what earlier messages asked, and afterwards what this one does too.
+    pub(super) fn pair_opaque_blocks(&mut self, open: &mut HashSet<Text>) {
         let mut asking = HashMap::<Text, &mut Text>::default();
         for item in &mut self.items {
             let Item::Opaque(opaque) = item else { continue };
             if let Some(asks) = asking.remove(&opaque.answers) {
                 *asks = Text::EMPTY;
             }
-            if !open.contains(&opaque.answers) {
+            if !open.remove(&opaque.answers) {
                 opaque.answers = Text::EMPTY;
             }
             if !opaque.asks.is_empty() {
                 asking.insert(opaque.asks.clone(), &mut opaque.asks);
             }
         }
+        open.extend(asking.into_keys());
     }
 
     pub(super) fn text(&self) -> Text {
@@ -123,7 +123,7 @@ impl Turn {
 
     /// Whether the message alone gives the reply back: at most a thought, then text, then calls.
     /// Where any part can be signed, a message's `reasoning.signature` is taken for a part's.
-    fn is_plain(&self, signs_parts: bool) -> bool {
+    pub(super) fn is_plain(&self, signs_parts: bool) -> bool {
         let mut rest = self.items.as_slice();
         if let [Item::Thought(thought), after @ ..] = rest
             && *thought == Thought::new(&thought.text, &thought.signature)

@@ -59,7 +59,7 @@ struct Folding {
 impl Ticket {
     /// A reader for the reply to this ticket's body.
     pub fn reader(&self) -> Reader {
-        let (fold, draft) = ((self.target().api().reader)(), Draft::new(self));
+        let (fold, draft) = ((self.target().api().reader)(), Draft::for_ticket(self));
         let folding =
             Folding { fold, draft, has_begun: false, saw_done: false, vague_failure: None };
         Reader { framing: Framing::default(), folding, start: Vec::new(), length: 0, failure: None }
@@ -138,7 +138,7 @@ impl Reader {
         }
         fold.end(&mut draft, saw_done);
         draft.events.drain(..).for_each(on_event);
-        Ok(draft.into_reply())
+        draft.into_reply()
     }
 }
 

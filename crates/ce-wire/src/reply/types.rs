@@ -2,6 +2,7 @@
 
 use ce_core::json::{WriteJson, Writer, serialize_written};
 use ce_core::{Json, Message, Repair, Text};
+use ce_models::{Prices, Tokens};
 use serde::ser::Error;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -206,9 +207,26 @@ pub struct Usage {
     pub output_tokens: u64,
     /// The part of the reply that was reasoning, if the provider says.
     pub reasoning_tokens: u64,
+    /// In US dollars: what a gateway says that it charged, or else the tokens at the model's prices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
 }
 
 impl Usage {
+    /// The tokens at these prices, of which `for_an_hour` were written to the cache for that long.
+    pub(super) fn priced(&self, prices: &Prices, for_an_hour: u64) -> f64 {
+        let cache_write_1h = for_an_hour.min(self.cache_write_tokens);
+        let cached = self.cached_tokens.saturating_add(self.cache_write_tokens);
+        let cost = prices.cost(Tokens {
+            input: self.input_tokens.saturating_sub(cached),
+            cache_read: self.cached_tokens,
+            cache_write: self.cache_write_tokens - cache_write_1h,
+            cache_write_1h,
+            output: self.output_tokens,
+        });
+        (cost * 1e12).round() / 1e12
+    }
+
     /// Adds up a provider's counts, of which any may be absent.
     pub(crate) fn sum(counts: impl IntoIterator<Item = Option<u64>>) -> u64 {
         counts.into_iter().flatten().fold(0, u64::saturating_add)

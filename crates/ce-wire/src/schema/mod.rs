@@ -3,12 +3,16 @@
 mod merge;
 mod nodes;
 mod scan;
+mod strict;
 
 use ce_core::{Json, Text};
+use ce_models::Family;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
 
 use crate::names::{first_free, is_property_name, made_name};
+use crate::profile::Rules;
+use strict::Subset;
 
 /// Where parts of the original go that a `$ref` still points to.
 const ORIGINAL: &str = "original-schema";
@@ -16,15 +20,66 @@ const ORIGINAL: &str = "original-schema";
 /// New names by old, or the reverse.
 pub(crate) type Renames = HashMap<String, String>;
 
-/// A schema that had to change.
+/// Why `strict` is left out of a schema that cannot be made so.
+pub(crate) const NOT_STRICT: &str = "the schema allows what the model's strict mode cannot";
+
+/// What a model demands of a schema, beyond what all do.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Demands {
+    pub(crate) plain_names: bool,
+    plain_patterns: bool,
+    subset: Option<Subset>,
+}
+
+impl Demands {
+    /// Only what changes the arguments' names.
+    pub(crate) fn of_names(plain_names: bool) -> Self {
+        Self { plain_names, ..Self::default() }
+    }
+
+    pub(crate) fn of_tool(rules: &Rules, is_strict: bool) -> Self {
+        let plain_names = rules.profile.calls.restricts_argument_names;
+        Self { plain_names, ..Self::of_output(rules, is_strict) }
+    }
+
+    pub(crate) fn of_output(rules: &Rules, is_strict: bool) -> Self {
+        let subset = match rules.model.family {
+            Some(Family::OpenAi) => Some(Subset::OpenAi),
+            Some(Family::Anthropic) => Some(Subset::Claude),
+            _ => None,
+        };
+        let plain_patterns = subset.is_some_and(|subset| is_strict || subset == Subset::OpenAi);
+        Self { plain_names: false, plain_patterns, subset: subset.filter(|_| is_strict) }
+    }
+
+    pub(crate) fn has_subset(self) -> bool {
+        self.subset.is_some()
+    }
+
+    /// Gives the schema, and whether it is within any subset that is demanded.
+    fn meet(self, mut schema: Value) -> (Value, bool) {
+        if self.plain_patterns {
+            strict::describe_patterns(&mut schema);
+        }
+        match self.subset.map(|subset| strict::within(subset, schema.clone())) {
+            Some(Some(strict)) => (strict, true),
+            within => (schema, within.is_none()),
+        }
+    }
+}
+
+/// A schema that had to change, or that cannot be strict.
 pub(crate) struct Rewritten {
     pub(crate) schema: Json,
     pub(crate) renames: Renames,
+    pub(crate) is_changed: bool,
+    pub(crate) can_be_strict: bool,
 }
 
-/// `None` means that the schema can be sent as it is.
-pub(crate) fn rewrite(schema: Option<&Json>, rename_properties: bool) -> Option<Rewritten> {
-    if schema.is_some_and(|schema| scan::is_acceptable(schema.as_str(), rename_properties)) {
+/// `None` means that a tool's schema can be sent as it is.
+pub(crate) fn rewrite(schema: Option<&Json>, demands: Demands) -> Option<Rewritten> {
+    let is_acceptable = |schema: &Json| scan::is_acceptable(schema.as_str(), demands);
+    if !demands.has_subset() && schema.is_some_and(is_acceptable) {
         return None;
     }
     // A tree takes many times the memory of its text, so it is read again rather than copied.
@@ -33,12 +88,29 @@ pub(crate) fn rewrite(schema: Option<&Json>, rename_properties: bool) -> Option<
     let unchanged = schema.is_some_and(Json::is_object).then(|| tree.to_string());
 
     let mut root = merge::plain_object(nodes::mended(tree));
-    let renames = if rename_properties { rename(&mut root) } else { Renames::default() };
+    let renames = if demands.plain_names { rename(&mut root) } else { Renames::default() };
     let mut root = Value::Object(root);
     keep_targets(&mut root, || nodes::mended(given()));
     // Merging can bring in properties from under keywords that the first mending did not enter.
-    let schema = Json::from(nodes::mended(root));
-    (unchanged.as_deref() != Some(schema.as_str())).then_some(Rewritten { schema, renames })
+    let (schema, can_be_strict) = demands.meet(nodes::mended(root));
+    let schema = Json::from(schema);
+    let is_changed = unchanged.as_deref() != Some(schema.as_str());
+    (is_changed || !can_be_strict).then_some(Rewritten {
+        schema,
+        renames,
+        is_changed,
+        can_be_strict,
+    })
+}
+
+/// An answer's schema as the model takes it, and whether it can be strict. Unlike a tool's, its root
+/// cannot be reshaped, since nothing would undo that.
+pub(crate) fn for_output(schema: &Value, demands: Demands) -> Option<(Value, bool)> {
+    let schema = nodes::mended(schema.clone());
+    let is_object =
+        schema["type"] == "object" && !merge::BANNED.iter().any(|it| schema.get(it).is_some());
+    let needs_object = demands.plain_patterns && demands.subset != Some(Subset::Claude);
+    (is_object || !needs_object).then(|| demands.meet(schema))
 }
 
 /// Some servers give the schema as JSON text.

@@ -77,7 +77,7 @@ pub(super) fn dangling(root: &mut Value, other: Option<&mut Value>) -> HashSet<S
 
 /// The schema as an object, with what is not JSON Schema mended, and `items` on every array.
 pub(super) fn mended(mut schema: Value) -> Value {
-    let dangling = dangling(&mut schema, None);
+    let (dangling, mut is_updated) = (dangling(&mut schema, None), false);
     visit(&mut schema, &mut |node| {
         node.retain(|keyword, value| match keyword.as_str() {
             "default" | "const" => true,
@@ -90,15 +90,44 @@ pub(super) fn mended(mut schema: Value) -> Value {
         if let Some(Value::Object(properties)) = node.get_mut("properties") {
             properties.values_mut().filter(|value| value.is_null()).for_each(|v| *v = json!({}));
         }
-        let is_array = node.get("type").is_some_and(|kind| match kind {
-            Value::Array(kinds) => kinds.iter().any(|kind| kind == "array"),
-            kind => kind == "array",
-        });
+        is_updated |= update_draft(node);
+        let is_array = node.get("type").is_some_and(|kind| names_type(kind, "array"));
         if is_array && !node.contains_key("items") {
             node.insert("items".to_owned(), json!({}));
         }
     });
+    // An older draft's name would now be untrue.
+    if let Some(root) = schema.as_object_mut().filter(|_| is_updated) {
+        root.shift_remove("$schema");
+    }
     if schema.is_object() { schema } else { json!({}) }
+}
+
+/// Whether `type` is this name, or lists it.
+pub(super) fn names_type(kind: &Value, name: &str) -> bool {
+    kind == name || kind.as_array().is_some_and(|kinds| kinds.iter().any(|kind| kind == name))
+}
+
+/// Says in draft 2020-12 what older drafts said otherwise, and whether there was any such thing.
+fn update_draft(node: &mut Map<String, Value>) -> bool {
+    let mut is_old = false;
+    if let Some(tuple) = node.get("items").filter(|items| items.is_array()).cloned() {
+        is_old = true;
+        let rest = node.shift_remove("additionalItems").unwrap_or_else(|| json!({}));
+        node.insert("items".to_owned(), rest);
+        if tuple != json!([]) {
+            node.insert("prefixItems".to_owned(), tuple);
+        }
+    }
+    for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+        if let Some(is_exclusive) = node.get(flag).and_then(Value::as_bool) {
+            is_old = true;
+            node.shift_remove(flag);
+            let bound = is_exclusive.then(|| node.shift_remove(bound)).flatten();
+            node.extend(bound.map(|bound| (flag.to_owned(), bound)));
+        }
+    }
+    is_old
 }
 
 /// Respells a type from another language. `false` means that none is left.

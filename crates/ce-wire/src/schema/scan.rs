@@ -1,19 +1,21 @@
 //! A quick look at a schema's text, since parsing every schema would cost more than the rest of a
 //! body. It errs only towards `false`, which leads to the full reading.
 
+use super::Demands;
 use super::merge::BANNED;
 use super::nodes::TYPES;
+use super::strict::is_unusual;
 use crate::names::is_property_name;
 
 /// Whether the schema, which is valid JSON, surely needs no rewriting.
-pub(super) fn is_acceptable(schema: &str, check_property_names: bool) -> bool {
-    let mut scan = Scan { check_property_names, ..Scan::default() };
+pub(super) fn is_acceptable(schema: &str, demands: Demands) -> bool {
+    let mut scan = Scan { demands, ..Scan::default() };
     schema.starts_with('{') && scan.run(schema).is_some() && scan.is_complete()
 }
 
 #[derive(Default)]
 struct Scan<'a> {
-    check_property_names: bool,
+    demands: Demands,
     /// How many objects are open. Lists do not count, so a list of types belongs to its schema.
     depth: u32,
     /// A bit for each open object whose type is `array`, and for each that has `items`.
@@ -57,7 +59,9 @@ impl<'a> Scan<'a> {
     fn on_key(&mut self, key: &'a str, value_start: u8) -> Option<()> {
         self.key = key;
         let sound = match (key, value_start) {
-            ("items", b'{' | b'[' | b't' | b'f') => {
+            ("items", b'[') | ("exclusiveMinimum" | "exclusiveMaximum", b't' | b'f') => false,
+            ("patternProperties", _) if self.demands.plain_patterns => false,
+            ("items", b'{' | b't' | b'f') => {
                 self.with_items |= 1 << self.depth;
                 true
             }
@@ -75,7 +79,7 @@ impl<'a> Scan<'a> {
                 self.has_properties |= key == "properties";
                 !BANNED.contains(&key) && (key != "type" || value_start == b'"')
             }
-            (2, "properties") => !self.check_property_names || is_property_name(key),
+            (2, "properties") => !self.demands.plain_names || is_property_name(key),
             (2, "$defs" | "definitions") => {
                 self.definitions.push((self.root_key, key));
                 true
@@ -93,6 +97,11 @@ impl<'a> Scan<'a> {
                     self.root_type = text;
                 }
                 TYPES.contains(&text).then_some(())
+            }
+            "pattern" if self.demands.plain_patterns => {
+                let may_be_unusual =
+                    text.contains("\\u") || is_unusual(&text.replace("\\\\", "\\"));
+                (!may_be_unusual).then_some(())
             }
             "$ref" => {
                 self.references.push(text.strip_prefix("#/")?.split_once('/')?);

@@ -1,5 +1,6 @@
 //! Anthropic's Messages.
 
+mod import;
 mod profile;
 mod read;
 mod write;

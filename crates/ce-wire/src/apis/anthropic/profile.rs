@@ -1,12 +1,13 @@
 //! What Messages takes.
 
+use ce_models::{ChatTools, Efforts, Family, ForcedTool, Model, Sampling};
 use serde_json::{Value, json};
 
-use super::{read, write};
+use super::{import, read, write};
+use crate::apis::spelling::read_format;
 use crate::media::{Kind, tokens};
-use crate::model::{Family, Model, Quirk};
 use crate::object::Object;
-use crate::params::{Choice, Params, Setting};
+use crate::params::{Choice, Fields, Format, Params, Setting};
 use crate::plan::Block;
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
@@ -17,6 +18,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "anthropic",
+    fit,
     profile,
     write: write::body,
     write_tool: |tool, writer| write::tool(tool, None, writer),
@@ -24,6 +26,27 @@ pub(in crate::apis) static API: Api = Api {
     own_tool,
     paths: PATHS,
     read_choice,
+    read_format,
+    fields: &[
+        "system",
+        "metadata",
+        "service_tier",
+        "container",
+        "mcp_servers",
+        "cache_control",
+        "output_config",
+        "context_management",
+        "compaction",
+        "resumption",
+        "diagnostics",
+        "speed",
+        "inference_geo",
+        "fallbacks",
+    ],
+    openai_fields: &[],
+    stored_history: &[],
+    tool_keys: &["defer_loading", "input_examples", "allowed_callers", "eager_input_streaming"],
+    import: import::IMPORTER,
 };
 
 const PATHS: Paths = &[
@@ -34,14 +57,27 @@ const PATHS: Paths = &[
     (Setting::Stream, "stream"),
     (Setting::Choice, "tool_choice"),
     (Setting::Thinking, "thinking"),
+    (Setting::TopK, "top_k"),
+    (Setting::Effort, "output_config.effort"),
+    (Setting::Format, "output_config.format"),
+    (Setting::Format, "output_format"),
 ];
 
-fn profile(model: &Model, params: &Params) -> Profile {
+/// A name that says nothing may be a deployment of the newest Claude.
+fn fit(model: &mut Model) {
+    if model.family.is_none() {
+        (model.bound_thinking, model.forced_tool) = (true, ForcedTool::Never);
+        (model.sampling, model.least_thinking_budget) = (Sampling::UnlessThinking, Some(1_024));
+    }
+}
+
+fn profile(model: &Model, _: &Params) -> Profile {
     Profile {
         turns: TurnRules {
             user_at_both_ends: true,
-            late_system: LateSystem::BecomesUser,
+            late_system: LateSystem::StaysIfItMust,
             after_results: AfterResults::Nothing,
+            alternates: false,
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: false,
@@ -58,11 +94,14 @@ fn profile(model: &Model, params: &Params) -> Profile {
             error_flag: true,
             result_repeats_name: false,
             need_a_tool: false,
+            max_strict: 20,
         },
         media: MediaRules {
-            takes: |media| media.is_usual_image() || media.is_pdf(),
+            takes: |media| media.is_usual_image() || media.is_pdf() || media.text().is_some(),
             fits_in_result: |media, is_error| media.kind == Kind::Image && !is_error,
             from_assistant: false,
+            images_in_a_turn: None,
+            files: None,
             image_tokens: tokens::as_claude,
         },
         reasoning: ReasoningRules {
@@ -89,10 +128,23 @@ fn profile(model: &Model, params: &Params) -> Profile {
             conversation: "messages",
             system: Some("system"),
             paths: PATHS,
+            also_taken: &[],
             needs_limit: true,
             max_temperature: 1,
             stop_is_list: true,
-            can_force_tool: model.has(Quirk::ForcedTool) && !params.thinks_manually(),
+            tools: ChatTools::Always,
+            refused_efforts: Efforts::EMPTY,
+            spell_format: |format| match format {
+                Format::Schema(shape) => {
+                    vec![(
+                        "output_config.format",
+                        json!({"type": "json_schema", "schema": shape.schema}),
+                    )]
+                }
+                Format::Text | Format::Json => Vec::new(),
+            },
+            json_needs_the_word: false,
+            forbid_parallel: Some(forbid_parallel),
             spell_choice: |choice| {
                 Some(match choice {
                     Choice::Auto => json!({"type": "auto"}),
@@ -103,6 +155,13 @@ fn profile(model: &Model, params: &Params) -> Profile {
             },
             finish: |_, _, _| Ok(()),
         },
+    }
+}
+
+fn forbid_parallel(fields: &mut Fields) {
+    fields.set_default("tool_choice.type", "auto".into());
+    if fields.get("tool_choice.type").is_some_and(|kind| kind != "none") {
+        fields.set_default("tool_choice.disable_parallel_tool_use", true.into());
     }
 }
 

@@ -104,7 +104,10 @@ impl Fold for Reader {
                 .object("output_tokens_details")
                 .count("thinking_tokens")
                 .unwrap_or(0),
+            cost: None,
         };
+        let by_lifetime = self.usage.object("cache_creation");
+        draft.cached_for_an_hour = by_lifetime.count("ephemeral_1h_input_tokens").unwrap_or(0);
         // Code that waits for a call goes on only in its container.
         if !self.container.is_empty() && (draft.ending == Ending::Paused || draft.has_calls()) {
             draft.replay.resume =
@@ -120,7 +123,7 @@ impl Reader {
         for block in message.list("content") {
             match block.as_text() {
                 Some(text) => draft.continue_text(&text, Text::EMPTY),
-                None => Open::start(Object::of(&block), draft).stop(draft),
+                None => add_block(&Object::of(&block), draft),
             }
         }
         self.take_ending(message, draft);
@@ -145,6 +148,10 @@ impl Reader {
             draft.keep(said, &["context_management"]);
         }
     }
+}
+
+pub(super) fn add_block(block: &Object, draft: &mut Draft) {
+    Open::start(block.clone(), draft).stop(draft);
 }
 
 impl Open {
@@ -224,5 +231,5 @@ fn opaque(block: &Object) -> Opaque {
         *key = "from".into();
     }
     let asks = if block.kind().ends_with("_tool_use") { block.text("id") } else { Text::EMPTY };
-    Opaque { block: sent.to_json(), asks, answers: block.text("tool_use_id") }
+    Opaque { asks, answers: block.text("tool_use_id"), ..Opaque::new(sent.to_json()) }
 }

@@ -4,7 +4,7 @@ use ce_core::Role;
 use ce_core::json::Writer;
 
 use crate::CacheTtl;
-use crate::apis::spelling::{has_more_than_text, write_text, write_tools};
+use crate::apis::spelling::{has_more_than_text, write_cache_control, write_text, write_tools};
 use crate::media::{Kind, Media};
 use crate::object::Object;
 use crate::plan::{Answers, Block, Entry, Origin, Plan};
@@ -29,11 +29,12 @@ pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
         write_all(system, writer.key("system"));
     }
     // The tail is a message of its own, so that the messages before it start the next call.
-    let side = |entry: &Entry<'_>| (entry.role == Role::Assistant, entry.origin == Origin::Tail);
+    let role = |entry: &Entry<'_>| if entry.role == Role::Tool { Role::User } else { entry.role };
+    let side = |entry: &Entry<'_>| (role(entry), entry.origin == Origin::Tail);
     writer.key("messages").array(|writer| {
         let together = |a: &Entry<'_>, b: &Entry<'_>| side(a) == side(b);
         for turn in conversation.chunk_by(together) {
-            let role = if turn[0].role == Role::Assistant { "assistant" } else { "user" };
+            let role = role(&turn[0]).as_str();
             writer.object(|writer| write_all(turn, writer.field("role", role).key("content")));
         }
     });
@@ -43,7 +44,8 @@ pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
 pub(super) fn tool(tool: &Offered<'_>, mark: Option<CacheTtl>, writer: &mut Writer<'_>) {
     writer.object(|writer| {
         tool.write_fields("input_schema", writer);
-        write_mark(mark, writer);
+        tool.write_strict(writer);
+        write_cache_control(mark, writer);
     });
 }
 
@@ -59,7 +61,7 @@ pub(super) fn blocks(
     if let Some(answers) = &entry.answers {
         writer.object(|writer| {
             write_result(answers, blocks, writer);
-            write_mark(mark, writer);
+            write_cache_control(mark, writer);
         });
         return;
     }
@@ -67,7 +69,7 @@ pub(super) fn blocks(
         if with_thoughts || block.thought().is_none() {
             writer.object(|writer| {
                 write_block(block, writer);
-                write_mark(mark.filter(|_| index + 1 == blocks.len()), writer);
+                write_cache_control(mark.filter(|_| index + 1 == blocks.len()), writer);
             });
         }
     }
@@ -98,7 +100,8 @@ fn write_block(block: &Block<'_>, writer: &mut Writer<'_>) {
         }
         Block::Media(media) => {
             writer.field("type", if media.kind == Kind::Image { "image" } else { "document" });
-            writer.key("source").object(|writer| write_source(media, writer))
+            writer.key("source").object(|writer| write_source(media, writer));
+            writer.optional("title", media.filename.non_empty().filter(|_| media.is_text()))
         }
         Block::Thought(thought) if thought.redacted => {
             writer.field("type", "redacted_thinking").field("data", &thought.signature)
@@ -116,19 +119,14 @@ fn write_block(block: &Block<'_>, writer: &mut Writer<'_>) {
 }
 
 fn write_source(media: &Media, writer: &mut Writer<'_>) {
+    if let Some(text) = media.text() {
+        writer.field("type", "text").field("media_type", "text/plain").field("data", &text);
+        return;
+    }
     match media.payload() {
         Some(data) => {
             writer.field("type", "base64").field("media_type", &media.mime).field("data", &data)
         }
         None => writer.field("type", "url").field("url", media),
     };
-}
-
-fn write_mark(mark: Option<CacheTtl>, writer: &mut Writer<'_>) {
-    if let Some(ttl) = mark {
-        writer.key("cache_control").raw(match ttl {
-            CacheTtl::FiveMinutes => r#"{"type":"ephemeral"}"#,
-            CacheTtl::OneHour => r#"{"type":"ephemeral","ttl":"1h"}"#,
-        });
-    }
 }

@@ -4,8 +4,8 @@ use crate::media::{Kind, Media, mime};
 
 const IMAGES: &[&str] = &["png", "jpeg", "gif", "webp"];
 const DOCUMENTS: &[&str] = &["pdf", "csv", "doc", "docx", "xls", "xlsx", "html", "txt", "md"];
-const VIDEOS: &[&str] = &["mov", "mp4", "webm", "mpeg"];
-const AUDIO: &[&str] = &["mp3", "wav", "aac", "flac", "m4a", "ogg"];
+const VIDEOS: &[&str] = &["mov", "mp4", "webm", "mpeg", "mkv", "flv", "mpg", "wmv", "three_gp"];
+const AUDIO: &[&str] = &["mp3", "wav", "aac", "flac", "m4a", "ogg", "opus", "mka", "pcm", "mpga"];
 
 /// The key of a kind's block, and its formats.
 pub(super) const KINDS: [(Kind, &str, &[&str]); 4] = [
@@ -19,7 +19,9 @@ pub(super) const KINDS: [(Kind, &str, &[&str]); 4] = [
 pub(super) fn spelling(media: &Media) -> Option<(&'static str, &'static str)> {
     let (_, key, formats) = KINDS.iter().find(|(kind, ..)| *kind == media.kind)?;
     let format = if media.mime == mime::JPEG { "jpeg" } else { mime::extension(&media.mime) };
-    (media.is_inline() && formats.contains(&format)).then_some((key, format))
+    let subtype = media.mime.split_once('/').map(|(_, subtype)| subtype);
+    let format = formats.iter().find(|known| **known == format || Some(**known) == subtype)?;
+    media.is_inline().then_some((key, format))
 }
 
 /// The MIME type of a format in a block with this key.

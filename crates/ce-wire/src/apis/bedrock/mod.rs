@@ -1,6 +1,7 @@
 //! Amazon Bedrock's Converse.
 
 mod formats;
+mod import;
 mod profile;
 mod read;
 mod write;

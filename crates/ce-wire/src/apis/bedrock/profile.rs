@@ -1,13 +1,13 @@
 //! What Converse takes, which depends on the model's family more than any other API does.
 
+use ce_models::Family::{Anthropic, GptOss, Llama, Mistral, Nova, Writer};
+use ce_models::{ChatTools, Efforts, ForcedTool, Model};
 use serde_json::{Value, json};
 
-use super::{formats, read, write};
+use super::{formats, import, read, write};
 use crate::media::{Kind, Media, tokens};
-use crate::model::Family::{Anthropic, Llama, Mistral, Nova, Writer};
-use crate::model::{Model, Quirk};
 use crate::object::Object;
-use crate::params::{Choice, Params, Setting};
+use crate::params::{Choice, Fields, Format, Params, Setting};
 use crate::plan::Block;
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
@@ -18,6 +18,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "bedrock",
+    fit,
     profile,
     write: write::body,
     write_tool: write::tool,
@@ -25,18 +26,75 @@ pub(in crate::apis) static API: Api = Api {
     own_tool,
     paths: PATHS,
     read_choice,
+    read_format: |value| {
+        let described = &value["structure"]["jsonSchema"];
+        Format::described(described, serde_json::from_str(described["schema"].as_str()?).ok()?)
+    },
+    fields: &[
+        "system",
+        "inferenceConfig",
+        "toolConfig",
+        "outputConfig",
+        "additionalModelRequestFields",
+        "additionalModelResponseFieldPaths",
+        "guardrailConfig",
+        "promptVariables",
+        "requestMetadata",
+        "performanceConfig",
+        "serviceTier",
+    ],
+    openai_fields: &[],
+    stored_history: &[],
+    tool_keys: &[],
+    import: import::IMPORTER,
 };
 
-const PATHS: Paths = &[
-    (Setting::Limit, "inferenceConfig.maxTokens"),
-    (Setting::Temperature, "inferenceConfig.temperature"),
-    (Setting::TopP, "inferenceConfig.topP"),
-    (Setting::Stop, "inferenceConfig.stopSequences"),
-    (Setting::Choice, "toolConfig.toolChoice"),
-    (Setting::Thinking, "additionalModelRequestFields.thinking"),
+const MAX_IMAGE_BYTES: u32 = 3_750_000;
+const MAX_DOCUMENT_BYTES: usize = 4_500_000;
+
+/// The places that every model has, and then these.
+macro_rules! paths {
+    ($($setting:ident $path:literal),*) => {
+        &[
+            (Setting::Limit, "inferenceConfig.maxTokens"),
+            (Setting::Temperature, "inferenceConfig.temperature"),
+            (Setting::TopP, "inferenceConfig.topP"),
+            (Setting::Stop, "inferenceConfig.stopSequences"),
+            (Setting::Choice, "toolConfig.toolChoice"),
+            (Setting::Format, "outputConfig.textFormat"),
+            $((Setting::$setting, concat!("additionalModelRequestFields.", $path)),)*
+            (Setting::Effort, "outputConfig.effort"),
+        ]
+    };
+}
+
+const PATHS: Paths = paths![
+    Thinking "thinking", Effort "output_config.effort", Effort "reasoning_effort",
+    TopK "top_k", TopK "inferenceConfig.topK"
 ];
 
-fn profile(model: &Model, params: &Params) -> Profile {
+fn fit(model: &mut Model) {
+    model.limits.image_bytes = Some(MAX_IMAGE_BYTES);
+    // These are the rules of the makers' own APIs.
+    if model.family != Some(Anthropic) {
+        model.forced_tool = ForcedTool::Always;
+    }
+}
+
+/// Where a family takes the settings that are its own. Converse refuses a field that a model lacks.
+fn paths_for(model: &Model) -> Paths {
+    const fn without_effort(paths: Paths) -> Paths {
+        paths.split_at(paths.len() - 1).0
+    }
+    match model.family {
+        Some(Anthropic) => paths![Thinking "thinking", Effort "output_config.effort", TopK "top_k"],
+        Some(GptOss) => paths![Effort "reasoning_effort"],
+        Some(Nova) => const { without_effort(paths![TopK "inferenceConfig.topK"]) },
+        _ => const { without_effort(paths![]) },
+    }
+}
+
+fn profile(model: &Model, _: &Params) -> Profile {
     let family = model.family;
     let is_claude = family == Some(Anthropic);
     Profile {
@@ -47,6 +105,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
                 Some(Llama | Mistral | Writer) => AfterResults::Bridge,
                 _ => AfterResults::BridgeBeforeFiles,
             },
+            alternates: false,
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: true,
@@ -63,6 +122,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
             error_flag: family != Some(Writer),
             result_repeats_name: false,
             need_a_tool: true,
+            max_strict: 20,
         },
         media: MediaRules {
             takes: if is_claude { |media| is_still(media) && is_spelt(media) } else { is_spelt },
@@ -73,11 +133,9 @@ fn profile(model: &Model, params: &Params) -> Profile {
                 _ => |_, _| false,
             },
             from_assistant: false,
-            image_tokens: match family {
-                Some(Mistral) => tokens::as_mistral,
-                Some(Anthropic) => tokens::as_claude,
-                _ => |image, model| tokens::as_claude(image, model).max(2_000),
-            },
+            images_in_a_turn: Some(20),
+            files: Some(5),
+            image_tokens: |image| tokens::as_claude(image).max(2_000),
         },
         reasoning: ReasoningRules {
             // An ARN may hide the family.
@@ -94,11 +152,16 @@ fn profile(model: &Model, params: &Params) -> Profile {
             names_model: false,
             conversation: "messages",
             system: Some("system"),
-            paths: PATHS,
-            needs_limit: is_claude && params.thinks_manually(),
+            paths: paths_for(model),
+            also_taken: PATHS,
+            needs_limit: false,
             max_temperature: 1,
             stop_is_list: true,
-            can_force_tool: !is_claude || model.has(Quirk::ForcedTool) && !params.thinks_manually(),
+            tools: ChatTools::Always,
+            refused_efforts: Efforts::EMPTY,
+            spell_format,
+            json_needs_the_word: false,
+            forbid_parallel: is_claude.then_some(forbid_parallel),
             spell_choice: if matches!(family, Some(Anthropic | Nova)) {
                 spell_choice
             } else {
@@ -111,6 +174,27 @@ fn profile(model: &Model, params: &Params) -> Profile {
 
 fn is_spelt(media: &Media) -> bool {
     formats::spelling(media).is_some()
+        && (media.kind != Kind::File || media.bytes() <= MAX_DOCUMENT_BYTES)
+}
+
+fn spell_format(format: &Format) -> Vec<(&'static str, Value)> {
+    let Format::Schema(shape) = format else { return Vec::new() };
+    let mut described = shape.members();
+    described.shift_remove("strict");
+    described.insert("schema".to_owned(), shape.schema.to_string().into());
+    let format = json!({"type": "json_schema", "structure": {"jsonSchema": described}});
+    vec![("outputConfig.textFormat", format)]
+}
+
+/// Claude's own field, which may not have a type beside Converse's choice.
+fn forbid_parallel(fields: &mut Fields) {
+    if fields.get("toolConfig.toolChoice").is_none() {
+        fields.set_default("additionalModelRequestFields.tool_choice.type", "auto".into());
+    }
+    fields.set_default(
+        "additionalModelRequestFields.tool_choice.disable_parallel_tool_use",
+        true.into(),
+    );
 }
 
 fn is_still(media: &Media) -> bool {
@@ -124,7 +208,7 @@ fn marks(model: &Model) -> Option<MarkRules> {
             last => matches!(last, Some(Block::Text(..) | Block::Call(_))),
         }
     }
-    let takes: fn(_, &[Block<'_>]) -> bool = match model.family? {
+    let takes: fn(_, &[Block<'_>]) -> bool = match model.family.filter(|_| model.cache_markers)? {
         Anthropic => |_, blocks| can_precede(blocks),
         Nova => |role, blocks| {
             role != ce_core::Role::Tool

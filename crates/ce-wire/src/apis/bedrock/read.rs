@@ -163,7 +163,7 @@ impl Open {
     }
 }
 
-fn add_block(block: &Object, draft: &mut Draft) {
+pub(super) fn add_block(block: &Object, draft: &mut Draft) {
     let Some((key, value)) = block.members().next() else { return };
     let inner = Object::of(value);
     let (body, text) = match key.as_str() {
@@ -219,6 +219,8 @@ fn take_metadata(said: &Object, draft: &mut Draft) {
         cached_tokens: read.unwrap_or(0),
         cache_write_tokens: written.unwrap_or(0),
         output_tokens: counts.count("outputTokens").unwrap_or(0),
-        reasoning_tokens: 0,
+        ..Usage::default()
     };
+    let long = counts.objects("cacheDetails").into_iter().filter(|it| it.text("ttl") == "1h");
+    draft.cached_for_an_hour = Usage::sum(long.map(|it| it.count("inputTokens")));
 }

@@ -2,13 +2,13 @@
 
 use ce_core::json::Writer;
 use ce_core::{Role, Text};
+use ce_models::Family;
 use foldhash::HashSet;
 
 use super::formats;
 use crate::CacheTtl;
 use crate::apis::spelling::write_tools;
 use crate::media::{Kind, Media};
-use crate::model::Family;
 use crate::names::first_free;
 use crate::plan::{Block, Entry, Plan, Words};
 use crate::replay::Thought;
@@ -57,6 +57,7 @@ pub(super) fn tool(tool: &Offered<'_>, writer: &mut Writer<'_>) {
     keyed("toolSpec", writer, |writer| {
         writer.field("name", tool.name()).optional("description", tool.description());
         writer.key("inputSchema").object(|writer| _ = writer.optional("json", tool.schema()));
+        tool.write_strict(writer);
     });
 }
 

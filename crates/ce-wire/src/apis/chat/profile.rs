@@ -1,26 +1,28 @@
 //! What each dialect takes.
 
-use ce_core::{Repair, Role};
-use serde_json::{Value, json};
+use ce_core::Role;
+use ce_models::{ChatTools, Efforts, Family, Model};
 
+use super::settings::{self, ALSO_HOSTED, read_choice};
 use super::write::{self, Dialect};
-use super::{read, reasoning};
-use crate::RenderError;
-use crate::apis::openai;
+use super::{import, read, reasoning};
+use crate::apis::{openai, spelling};
 use crate::media::mime::{MP3, WAV};
-use crate::media::{Kind, Source, tokens};
-use crate::model::{Family, Model, Quirk};
+use crate::media::{Kind, Media, Source, tokens};
 use crate::object::Object;
-use crate::params::{Choice, Params, Setting, Situation};
+use crate::params::Choice;
+use crate::plan::Block;
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
-    SettingRules, Signed, TurnRules,
+    AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Pause, Profile,
+    ReasoningRules, SettingRules, Signed, TurnRules,
 };
+use crate::replay::Thought;
 use crate::tools::Callable;
 
 pub(in crate::apis) static OPENAI: Api = Api {
     name: "openai-chat",
-    profile: for_openai,
+    fit: |_| {},
+    profile: |model, _| if model.served_by_openai { at_openai(model) } else { at_a_host(model) },
     write: |plan, writer| write::body(plan, Dialect::OpenAi, writer),
     write_tool: write::tool,
     reader: read::reader,
@@ -29,27 +31,46 @@ pub(in crate::apis) static OPENAI: Api = Api {
         let is_hosts = kind.contains(':') || HOSTS_TOOLS.contains(&kind.as_str());
         declared(tool, &["function", "custom"]).or_else(|| is_hosts.then(Vec::new))
     },
-    paths: OPENAI_PATHS,
+    paths: settings::ALL,
     read_choice: |value| {
         let listed = || Choice::named(value["allowed_tools"]["mode"].as_str()?);
         read_choice(value).or_else(listed).or_else(|| Choice::tool(&value["custom"]["name"]))
     },
+    read_format: spelling::read_format,
+    fields: settings::HOSTS_FIELDS,
+    openai_fields: settings::OPENAI_FIELDS,
+    stored_history: &[],
+    tool_keys: &[],
+    import: import::OURS,
 };
 
 pub(in crate::apis) static DEEPSEEK: Api = Api {
     name: "deepseek",
-    profile: for_deepseek,
+    // Whatever the name, the rules are those of this API.
+    fit: |model| {
+        if !model.reasoning_beside_calls {
+            *model = Model::named("deepseek");
+        }
+    },
+    profile: |model, _| at_deepseek(model),
     write: |plan, writer| write::body(plan, Dialect::DeepSeek, writer),
     write_tool: write::tool,
     reader: read::reader,
     own_tool: |tool| declared(tool, &["function"]),
-    paths: DIALECT_PATHS,
+    paths: settings::DEEPSEEK,
     read_choice,
+    read_format: spelling::read_format,
+    fields: &["user_id"],
+    openai_fields: &["logprobs", "top_logprobs", "stream_options"],
+    stored_history: &[],
+    tool_keys: &[],
+    import: import::IMPORTER,
 };
 
 pub(in crate::apis) static MISTRAL: Api = Api {
     name: "mistral",
-    profile: for_mistral,
+    fit: |_| {},
+    profile: |model, _| at_mistral(model),
     write: |plan, writer| write::body(plan, Dialect::Mistral, writer),
     write_tool: write::tool,
     reader: read::reader,
@@ -57,37 +78,27 @@ pub(in crate::apis) static MISTRAL: Api = Api {
         let is_own = matches!(&*tool.kind(), "image_generation" | "document_library" | "connector");
         declared(tool, &["function"]).or_else(|| is_own.then(Vec::new))
     },
-    paths: DIALECT_PATHS,
+    paths: settings::MISTRAL,
     read_choice: |value| if value == "any" { Some(Choice::Any) } else { read_choice(value) },
+    read_format: spelling::read_format,
+    fields: &["safe_prompt", "prompt_mode", "guardrails", "service_tier"],
+    openai_fields: &["metadata", "prediction", "prompt_cache_key"],
+    stored_history: &[],
+    tool_keys: &[],
+    import: import::IMPORTER,
 };
 
 /// The types of the tools that compatible hosts run, besides those like `host:tool`.
 const HOSTS_TOOLS: [&str; 5] =
     ["browser_search", "code_interpreter", "builtin_function", "web_search", "x_search"];
 
-const OPENAI_PATHS: Paths = &[
-    (Setting::Limit, "max_completion_tokens"),
-    (Setting::Limit, "max_tokens"),
-    (Setting::Temperature, "temperature"),
-    (Setting::TopP, "top_p"),
-    (Setting::Stop, "stop"),
-    (Setting::Stream, "stream"),
-    (Setting::Choice, "tool_choice"),
-    (Setting::Thinking, "thinking"),
-];
-
-/// The same, with only the older name of the output limit.
-const DIALECT_PATHS: Paths = OPENAI_PATHS.split_at(1).1;
-
-fn for_openai(model: &Model, params: &Params) -> Profile {
-    let old_name =
-        params.given(Setting::Limit).filter(|it| it.is_from_params && it.path == "max_tokens");
-    let keeps_old_name = old_name.is_some() && !model.has(Quirk::NoMaxTokens);
+fn at_openai(model: &Model) -> Profile {
     Profile {
         turns: TurnRules {
             user_at_both_ends: false,
             late_system: LateSystem::Stays,
             after_results: AfterResults::Nothing,
+            alternates: false,
             participant_names: true,
             blocks_are_messages: false,
             files_need_text: false,
@@ -104,6 +115,7 @@ fn for_openai(model: &Model, params: &Params) -> Profile {
             error_flag: false,
             result_repeats_name: false,
             need_a_tool: false,
+            max_strict: usize::MAX,
         },
         media: MediaRules {
             takes: |media| match media.kind {
@@ -115,65 +127,115 @@ fn for_openai(model: &Model, params: &Params) -> Profile {
             fits_in_result: |_, _| false,
             from_assistant: false,
             image_tokens: tokens::as_openai,
+            images_in_a_turn: None,
+            files: None,
         },
         reasoning: ReasoningRules {
-            issuer: model.family.filter(|&family| family == Family::Google),
-            takes: |thought| thought.is_from_this_model && thought.field != reasoning::UNSIGNED,
-            signed: if model.is_at_openai { Signed::Nothing } else { Signed::Calls },
+            issuer: None,
+            takes: is_as_it_came,
+            signed: Signed::Nothing,
             stand_in_signature: None,
             opens_turn: false,
             binding: None,
         },
-        marks: openai::marks(model, |role, blocks| {
-            role != Role::Assistant || blocks.iter().any(|block| block.words().is_some())
-        }),
+        marks: openai::marks(model, can_be_marked),
         settings: SettingRules {
             names_model: true,
             conversation: "messages",
             system: None,
-            paths: if keeps_old_name { DIALECT_PATHS } else { OPENAI_PATHS },
+            paths: settings::OPENAI,
+            also_taken: if model.takes_max_tokens { &ALSO_HOSTED[2..] } else { &[] },
             needs_limit: false,
             max_temperature: 2,
             stop_is_list: false,
-            can_force_tool: true,
-            spell_choice,
-            finish: finish_for_openai,
+            tools: model.chat_tools,
+            refused_efforts: model.efforts_refused_on_chat,
+            spell_format: settings::spell_format,
+            json_needs_the_word: true,
+            forbid_parallel: None,
+            spell_choice: settings::spell_choice,
+            finish: settings::finish_for_openai,
         },
     }
 }
 
-fn for_deepseek(model: &Model, params: &Params) -> Profile {
-    let openai = for_openai(model, params);
+/// A gateway or a local server, whose chat template may be of the strictest kind.
+fn at_a_host(model: &Model) -> Profile {
+    let Profile { turns, calls, media, reasoning, marks, settings } = at_openai(model);
+    let (is_claude, is_gemini) =
+        (model.family == Some(Family::Anthropic), model.family == Some(Family::Google));
+    let reads_its_reasoning = model.reasoning_field.is_some();
+    let claudes_marks = MarkRules { takes: can_be_marked, look_back: 20, on_tools: false };
+    Profile {
+        turns: TurnRules {
+            user_at_both_ends: true,
+            late_system: LateSystem::BecomesUser,
+            after_results: AfterResults::Bridge,
+            alternates: true,
+            ..turns
+        },
+        calls: CallRules {
+            short_ids: model.family == Some(Family::Mistral),
+            max_strict: if is_claude { 20 } else { usize::MAX },
+            ..calls
+        },
+        media,
+        reasoning: ReasoningRules {
+            issuer: model.family.filter(|_| is_gemini || reads_its_reasoning),
+            takes: if reads_its_reasoning {
+                |thought| {
+                    is_as_it_came(thought) || thought.field.is_empty() && !thought.text.is_empty()
+                }
+            } else {
+                is_as_it_came
+            },
+            signed: Signed::Calls,
+            // The models that take images in results are those that demand signatures.
+            stand_in_signature: (is_gemini && model.images_in_results)
+                .then_some(spelling::UNSIGNED_CALL),
+            ..reasoning
+        },
+        marks: marks.or((is_claude && model.cache_markers).then_some(claudes_marks)),
+        settings: SettingRules {
+            paths: settings::HOSTED,
+            also_taken: if model.takes_max_tokens { ALSO_HOSTED } else { &ALSO_HOSTED[..2] },
+            max_temperature: if is_claude { 1 } else { 2 },
+            // A gateway calls OpenAI's other API where it must.
+            tools: ChatTools::Always,
+            refused_efforts: Efforts::EMPTY,
+            ..settings
+        },
+    }
+}
+
+fn at_deepseek(model: &Model) -> Profile {
+    let openai = at_openai(model);
     Profile {
         turns: openai.turns,
         calls: CallRules { max_tools: usize::MAX, max_in_a_message: usize::MAX, ..openai.calls },
         media: MediaRules {
-            takes: crate::media::Media::is_usual_image,
+            takes: Media::is_usual_image,
             fits_in_result: |_, _| true,
-            from_assistant: false,
-            image_tokens: |_, _| 1_024,
+            image_tokens: |_| 1_024,
+            ..openai.media
         },
         reasoning: ReasoningRules {
             issuer: Some(Family::DeepSeek),
             takes: |thought| !thought.text.is_empty(),
-            signed: Signed::Nothing,
             ..openai.reasoning
         },
         marks: None,
         settings: SettingRules {
-            paths: DIALECT_PATHS,
-            can_force_tool: !deepseek_thinks(params),
-            finish: |params, _, _| {
-                ask_for_usage(params);
-                Ok(())
-            },
+            paths: settings::DEEPSEEK,
+            also_taken: &ALSO_HOSTED[..1],
+            finish: settings::finish_for_deepseek,
             ..openai.settings
         },
     }
 }
 
-fn for_mistral(model: &Model, params: &Params) -> Profile {
-    let openai = for_openai(model, params);
+fn at_mistral(model: &Model) -> Profile {
+    let openai = at_openai(model);
     Profile {
         turns: TurnRules {
             user_at_both_ends: true,
@@ -184,76 +246,41 @@ fn for_mistral(model: &Model, params: &Params) -> Profile {
         },
         calls: CallRules { short_ids: true, ..openai.calls },
         media: MediaRules {
-            takes: |media| {
-                media.is_usual_image()
-                    || media.is_pdf()
-                    || media.kind == Kind::Audio && media.is_inline()
+            takes: |media| match media.kind {
+                Kind::Image => media.is_usual_image(),
+                Kind::Audio => media.is_inline(),
+                Kind::File => media.is_pdf() || media.source == Source::Link,
+                Kind::Video => false,
             },
-            fits_in_result: |_, _| false,
-            from_assistant: false,
             image_tokens: tokens::as_mistral,
+            ..openai.media
         },
         reasoning: ReasoningRules {
             issuer: Some(Family::Mistral),
             takes: |thought| thought.is_signed() || !thought.text.is_blank(),
-            signed: Signed::Nothing,
             ..openai.reasoning
         },
         marks: None,
         settings: SettingRules {
-            paths: DIALECT_PATHS,
+            paths: settings::MISTRAL,
+            also_taken: &[],
+            json_needs_the_word: false,
             finish: |_, _, _| Ok(()),
             ..openai.settings
         },
     }
 }
 
-pub(super) fn deepseek_thinks(params: &Params) -> bool {
-    match params.given(Setting::Thinking) {
-        Some(thinking) => thinking.value["type"] != "disabled",
-        None => params.get("reasoning_effort").is_none_or(|effort| effort != "none"),
-    }
+fn is_as_it_came(thought: &Thought) -> bool {
+    thought.is_from_this_model && thought.field != reasoning::UNSIGNED
 }
 
-#[expect(clippy::unnecessary_wraps, reason = "the profile asks for this signature")]
-fn finish_for_openai(
-    params: &mut Params,
-    situation: &Situation<'_>,
-    _: &mut Vec<Repair>,
-) -> Result<(), RenderError> {
-    if situation.rules.model.has(Quirk::ToolsNeedNoEffort) && !situation.tools.is_empty() {
-        params.fields.set_default("reasoning_effort", "none".into());
-    }
-    ask_for_usage(params);
-    Ok(())
-}
-
-/// A stream has no usage unless it is asked for.
-fn ask_for_usage(params: &mut Params) {
-    if params.get("stream").is_some_and(|stream| stream == true) {
-        params.fields.set_default("stream_options.include_usage", true.into());
-    }
+fn can_be_marked(role: Role, blocks: &[Block<'_>]) -> bool {
+    role != Role::Assistant || blocks.iter().any(|block| block.words().is_some())
 }
 
 /// A tool that holds its fields under its type's name.
 fn declared(tool: &Object, kinds: &[&str]) -> Option<Vec<Callable>> {
     let inner = kinds.iter().find_map(|kind| tool.get(kind).filter(|_| tool.kind() == *kind))?;
     Some(vec![Callable::declared(&Object::of(inner), &["parameters"])])
-}
-
-fn read_choice(value: &Value) -> Option<Choice> {
-    match value.as_str() {
-        Some(word @ ("auto" | "none" | "required")) => Choice::named(word),
-        _ => Choice::tool(&value["function"]["name"]),
-    }
-}
-
-#[expect(clippy::unnecessary_wraps, reason = "the profile asks for this signature")]
-fn spell_choice(choice: &Choice) -> Option<Value> {
-    Some(match choice {
-        Choice::Auto => "auto".into(),
-        Choice::None => "none".into(),
-        Choice::Any => "required".into(),
-        Choice::Tool(name) => json!({"type": "function", "function": {"name": name}}),
-    })
 }

@@ -29,6 +29,13 @@ pub(super) fn reader() -> Box<dyn Fold> {
     Box::<Reader>::default()
 }
 
+/// Adds a message that is whole.
+pub(super) fn add_message(message: &Object, draft: &mut Draft) {
+    let mut reader = Reader::default();
+    reader.take_message(message, false, draft);
+    reader.end(draft, false);
+}
+
 #[derive(Default)]
 struct Reader {
     reasoning: Reasoning,

@@ -2,11 +2,11 @@
 
 use ce_core::json::Writer;
 use ce_core::{Role, Text};
+use ce_models::{Family, ReasoningField};
 
-use super::profile::deepseek_thinks;
 use super::reasoning::{CONTENT, DETAILS, PART, PLAIN};
 use crate::apis::openai;
-use crate::apis::spelling::{write_text, write_tools};
+use crate::apis::spelling::{write_cache_control, write_text, write_tools};
 use crate::media::{Kind, Media, Source};
 use crate::names::made_id;
 use crate::plan::{Block, Call, Entry, Plan, Words};
@@ -23,29 +23,18 @@ pub(super) enum Dialect {
     Mistral,
 }
 
-impl Dialect {
-    /// Where a thought goes: where it came from, if the dialect has more than one place.
-    fn field_of(self, thought: &Thought) -> &'static str {
-        let known = [PLAIN, DETAILS, PART].into_iter().find(|field| thought.field == *field);
-        match self {
-            Self::OpenAi => known.unwrap_or(CONTENT),
-            Self::DeepSeek => CONTENT,
-            Self::Mistral => PART,
-        }
-    }
+/// A dialect, and the plan that is written in it.
+#[derive(Clone, Copy)]
+struct Chat<'p, 'a> {
+    dialect: Dialect,
+    plan: &'p Plan<'a>,
 }
 
 pub(super) fn body(plan: &Plan<'_>, dialect: Dialect, writer: &mut Writer<'_>) {
-    let demands_reasoning = dialect == Dialect::DeepSeek && deepseek_thinks(&plan.params);
+    let chat = Chat { dialect, plan };
     writer.key("messages").array(|writer| {
-        for entry in &plan.entries {
-            writer.object(|writer| {
-                write_message(plan, entry, dialect, writer);
-                if entry.role == Role::Assistant {
-                    write_step(plan.blocks(entry), dialect, demands_reasoning, writer);
-                    writer.members(entry.with.as_ref());
-                }
-            });
+        for message in plan.entries.chunk_by(|_, next| next.joins) {
+            writer.object(|writer| chat.write_message(message, writer));
         }
     });
     write_tools(plan, writer, |writer| plan.tools.offered.iter().for_each(|it| tool(it, writer)));
@@ -67,62 +56,109 @@ fn cache_key(plan: &Plan<'_>) -> Text {
 pub(super) fn tool(tool: &Offered<'_>, writer: &mut Writer<'_>) {
     writer.object(|writer| {
         writer.field("type", "function").key("function");
-        writer.object(|writer| tool.write_fields("parameters", writer));
+        writer.object(|writer| {
+            tool.write_fields("parameters", writer);
+            tool.write_strict(writer);
+        });
     });
 }
 
-fn write_message(plan: &Plan<'_>, entry: &Entry<'_>, dialect: Dialect, writer: &mut Writer<'_>) {
-    let blocks = plan.blocks(entry);
-    writer.field("role", entry.role.as_str()).optional("name", entry.name.as_ref());
-    writer.optional("tool_call_id", entry.answers.as_ref().map(|answers| &*answers.id));
-
-    let is_part = |block: &&Block<'_>| match block {
-        Block::Text(..) | Block::Opaque(..) => true,
-        Block::Media(_) => entry.role != Role::Assistant,
-        Block::Thought(thought) => dialect.field_of(thought) == PART,
-        Block::Call(_) => false,
-    };
-    let parts = || blocks.iter().filter(is_part);
-    // Where there are markers, text is always a part, so that a marker's leaving changes nothing else.
-    let needs_parts = plan.rules.profile.marks.is_some()
-        || parts().any(|block| block.words().is_none())
-        || entry.role == Role::User && blocks.len() > 1;
-    writer.key("content");
-    if parts().next().is_none() {
-        let only_calls = blocks.iter().all(|block| block.call().is_some());
-        writer.raw(if only_calls { "null" } else { r#""""# });
-    } else if needs_parts {
-        openai::write_parts(parts(), entry.marked, writer, |block, writer| {
-            write_part(block, dialect, writer);
-        });
-    } else {
-        write_text(blocks, writer);
-    }
-}
-
-/// Writes what an assistant's message has beside its content.
-fn write_step(
-    blocks: &[Block<'_>],
-    dialect: Dialect,
-    demands_reasoning: bool,
-    writer: &mut Writer<'_>,
-) {
-    for field in [CONTENT, PLAIN] {
-        let thoughts = blocks.iter().filter_map(Block::thought);
-        let mut thoughts = thoughts.filter(|it| dialect.field_of(it) == field).peekable();
-        if thoughts.peek().is_some() || demands_reasoning && field == CONTENT {
-            writer.key(field).joined(thoughts.map(|thought| &thought.text));
+impl Chat<'_, '_> {
+    /// Where a thought goes: where it came from, if the dialect has more than one place.
+    fn field_of(self, thought: &Thought) -> &'static str {
+        let known = [CONTENT, PLAIN, DETAILS, PART].into_iter().find(|it| thought.field == *it);
+        let usual = self.plan.rules.model.reasoning_field.map_or(CONTENT, ReasoningField::as_str);
+        match self.dialect {
+            Dialect::OpenAi => known.unwrap_or(usual),
+            Dialect::DeepSeek => CONTENT,
+            Dialect::Mistral => PART,
         }
     }
-    let images = || blocks.iter().filter(|block| block.media().is_some());
-    if images().next().is_some() {
-        openai::write_parts(images(), false, writer.key("images"), |block, writer| {
-            write_part(block, dialect, writer);
-        });
+
+    fn is_part(self, block: &Block<'_>, role: Role) -> bool {
+        match block {
+            Block::Text(..) | Block::Opaque(..) => true,
+            Block::Media(_) => role != Role::Assistant,
+            Block::Thought(thought) => self.field_of(thought) == PART,
+            Block::Call(_) => false,
+        }
     }
-    let mut calls = blocks.iter().filter_map(Block::call).peekable();
-    if calls.peek().is_some() {
-        writer.key("tool_calls").array(|writer| calls.for_each(|call| write_call(call, writer)));
+
+    /// Writes an entry and those that join it.
+    fn write_message(self, entries: &[Entry<'_>], writer: &mut Writer<'_>) {
+        let (plan, first) = (self.plan, &entries[0]);
+        let blocks = plan.blocks(first);
+        writer.field("role", first.role.as_str()).optional("name", first.name.as_ref());
+        writer.optional("tool_call_id", first.answers.as_ref().map(|answers| &*answers.id));
+
+        let all = || entries.iter().flat_map(|entry| plan.blocks(entry));
+        let parts = || all().filter(|block| self.is_part(block, first.role));
+        // Where there are markers, text is always a part, so that a marker's leaving changes nothing else.
+        let needs_parts = plan.rules.profile.marks.is_some()
+            || parts().any(|block| block.words().is_none())
+            || first.role == Role::User && blocks.len() > 1 && !plan.rules.profile.turns.alternates;
+        writer.key("content");
+        if parts().next().is_none() {
+            let only_calls = blocks.iter().all(|block| block.call().is_some());
+            writer.raw(if only_calls { "null" } else { r#""""# });
+        } else if needs_parts {
+            writer.array(|writer| entries.iter().for_each(|it| self.write_parts(it, writer)));
+        } else if entries.len() == 1 {
+            write_text(blocks, writer);
+        } else {
+            static PARAGRAPH: Text = Text::from_static("\n\n");
+            let each = all().filter_map(Block::words).map(Words::texts);
+            writer.joined(each.flat_map(|texts| std::iter::once(&PARAGRAPH).chain(texts)).skip(1));
+        }
+        if first.role == Role::Assistant {
+            self.write_step(blocks, writer);
+            writer.members(first.with.as_ref());
+        }
+    }
+
+    fn write_parts(self, entry: &Entry<'_>, writer: &mut Writer<'_>) {
+        let blocks = self.plan.blocks(entry).iter();
+        let mut parts = blocks.filter(|block| self.is_part(block, entry.role)).peekable();
+        while let Some(block) = parts.next() {
+            writer.object(|writer| {
+                write_part(block, self.dialect, writer);
+                let mark = self.plan.mark_after(entry).filter(|_| parts.peek().is_none());
+                match self.plan.rules.model.family {
+                    Some(Family::Anthropic) => write_cache_control(mark, writer),
+                    _ => openai::write_mark(mark.is_some(), writer),
+                }
+            });
+        }
+    }
+
+    /// Writes what an assistant's message has beside its content.
+    fn write_step(self, blocks: &[Block<'_>], writer: &mut Writer<'_>) {
+        let model = &self.plan.rules.model;
+        let is_demanded = model.reasoning_beside_calls && self.plan.params.thinks.at_all;
+        for field in [CONTENT, PLAIN] {
+            let thoughts = blocks.iter().filter_map(Block::thought);
+            let mut thoughts = thoughts.filter(|it| self.field_of(it) == field).peekable();
+            if thoughts.peek().is_some() {
+                writer.key(field).joined(thoughts.map(|thought| &thought.text));
+            } else if is_demanded && field == CONTENT {
+                // Kimi takes an empty one for none.
+                writer.field(field, if model.family == Some(Family::Kimi) { " " } else { "" });
+            }
+        }
+        let mut images = blocks.iter().filter(|block| block.media().is_some()).peekable();
+        if images.peek().is_some() {
+            writer.key("images").array(|writer| {
+                for image in images {
+                    writer.object(|writer| write_part(image, self.dialect, writer));
+                }
+            });
+        }
+        let mut calls = blocks.iter().filter_map(Block::call).peekable();
+        if calls.peek().is_some() {
+            writer
+                .key("tool_calls")
+                .array(|writer| calls.for_each(|call| write_call(call, writer)));
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Google's `generateContent`.
 
+mod import;
 mod partial;
 mod profile;
 mod read;

@@ -1,15 +1,16 @@
 //! What `generateContent` takes.
 
 use ce_core::Repair;
+use ce_models::{ChatTools, Effort, Efforts, Family, Model};
 use serde_json::{Value, json};
 
-use super::{read, write};
+use super::{import, read, write};
 use crate::RenderError;
+use crate::apis::spelling::UNSIGNED_CALL;
 use crate::media::Kind;
 use crate::media::mime::{JPEG, PNG, WEBP};
-use crate::model::{Family, Model, Quirk};
 use crate::object::Object;
-use crate::params::{Choice, Params, Setting, Situation, refused};
+use crate::params::{Choice, Format, Params, Setting, Situation, refused};
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
     SettingRules, Signed, TurnRules,
@@ -19,6 +20,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "gemini",
+    fit: |model| model.media.gif = Some(false),
     profile,
     write: write::body,
     write_tool: write::tool,
@@ -26,7 +28,32 @@ pub(in crate::apis) static API: Api = Api {
     own_tool,
     paths: PATHS,
     read_choice,
+    read_format: |value| match value.as_str() {
+        Some(JSON) => Some(Format::Json),
+        Some(mime) => (mime == "text/plain").then_some(Format::Text),
+        None => Format::described(&Value::Null, value.clone()),
+    },
+    fields: &[
+        "systemInstruction",
+        "generationConfig",
+        "toolConfig",
+        "safetySettings",
+        "labels",
+        "serviceTier",
+        "store",
+        "modelArmorConfig",
+        "continuationToken",
+    ],
+    openai_fields: &[],
+    stored_history: &["cachedContent"],
+    tool_keys: &["response", "responseJsonSchema", "behavior"],
+    import: import::IMPORTER,
 };
+
+const JSON: &str = "application/json";
+const MIME: &str = "generationConfig.responseMimeType";
+const SCHEMA: &str = "generationConfig.responseJsonSchema";
+const MODE: &str = "toolConfig.functionCallingConfig.mode";
 
 const PATHS: Paths = &[
     (Setting::Limit, "generationConfig.maxOutputTokens"),
@@ -34,6 +61,16 @@ const PATHS: Paths = &[
     (Setting::TopP, "generationConfig.topP"),
     (Setting::Stop, "generationConfig.stopSequences"),
     (Setting::Choice, "toolConfig.functionCallingConfig"),
+    (Setting::TopK, "generationConfig.topK"),
+    (Setting::Seed, "generationConfig.seed"),
+    (Setting::FrequencyPenalty, "generationConfig.frequencyPenalty"),
+    (Setting::PresencePenalty, "generationConfig.presencePenalty"),
+    (Setting::Count, "generationConfig.candidateCount"),
+    (Setting::Effort, "generationConfig.thinkingConfig.thinkingLevel"),
+    (Setting::Budget, "generationConfig.thinkingConfig.thinkingBudget"),
+    (Setting::Format, MIME),
+    (Setting::Format, SCHEMA),
+    (Setting::Format, "generationConfig.responseSchema"),
 ];
 
 /// The tools that Google runs.
@@ -55,6 +92,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             user_at_both_ends: true,
             late_system: LateSystem::BecomesUser,
             after_results: AfterResults::Nothing,
+            alternates: false,
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: false,
@@ -71,6 +109,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             error_flag: true,
             result_repeats_name: true,
             need_a_tool: false,
+            max_strict: usize::MAX,
         },
         media: MediaRules {
             takes: |media| match media.kind {
@@ -79,21 +118,25 @@ fn profile(model: &Model, _: &Params) -> Profile {
                 }
                 Kind::Image => media.is_usual_image(),
                 Kind::Audio | Kind::Video => media.is_reachable(),
-                Kind::File => media.is_pdf(),
+                Kind::File => {
+                    media.is_pdf() || media.is_inline() && media.mime.starts_with("text/")
+                }
             },
-            fits_in_result: if model.has(Quirk::ImagesInResults) {
+            fits_in_result: if model.images_in_results {
                 |media, _| media.is_inline() && matches!(media.mime.as_str(), PNG | JPEG | WEBP)
             } else {
                 |_, _| false
             },
             from_assistant: true,
-            image_tokens: |_, _| 1_120,
+            images_in_a_turn: None,
+            files: None,
+            image_tokens: |_| 1_120,
         },
         reasoning: ReasoningRules {
             issuer: Some(Family::Google),
             takes: Thought::is_signed,
             signed: Signed::AnyPart,
-            stand_in_signature: Some("skip_thought_signature_validator"),
+            stand_in_signature: Some(UNSIGNED_CALL),
             opens_turn: false,
             binding: None,
         },
@@ -103,10 +146,19 @@ fn profile(model: &Model, _: &Params) -> Profile {
             conversation: "contents",
             system: Some("systemInstruction"),
             paths: PATHS,
+            also_taken: &[],
             needs_limit: false,
             max_temperature: 2,
             stop_is_list: true,
-            can_force_tool: true,
+            tools: ChatTools::Always,
+            refused_efforts: Efforts::of(&[Effort::None]),
+            spell_format: |format| match format {
+                Format::Text => Vec::new(),
+                Format::Json => vec![(MIME, JSON.into())],
+                Format::Schema(shape) => vec![(MIME, JSON.into()), (SCHEMA, shape.schema.clone())],
+            },
+            json_needs_the_word: false,
+            forbid_parallel: None,
             spell_choice: |choice| {
                 Some(match choice {
                     Choice::Auto => json!({"mode": "AUTO"}),
@@ -130,6 +182,13 @@ fn finish(
     let has = |keys: &[&str]| given.iter().any(|tool| keys.iter().any(|key| tool.has(key)));
     if has(BUILT_IN) && (!tools.offered.is_empty() || has(&["functionDeclarations"])) {
         params.fields.set_default("toolConfig.includeServerSideToolInvocations", true.into());
+    }
+    // Strictness is a mode of calling, which a forced call has already.
+    if tools.offered.iter().any(|tool| tool.is_strict)
+        && params.get(MODE).is_none_or(|it| it == "AUTO")
+    {
+        params.fields.remove(MODE);
+        params.fields.set_default(MODE, "VALIDATED".into());
     }
     // Leaving out either side would hide text from the model, so the caller has to choose.
     let has_system = situation.has_system || params.get("systemInstruction").is_some();

@@ -129,6 +129,11 @@ impl Reader {
     }
 }
 
+/// Adds a part that is whole.
+pub(super) fn add_part(part: &Object, draft: &mut Draft) {
+    Reader::default().take_part(part, draft);
+}
+
 fn usage(counts: &Object) -> Option<Usage> {
     let keys = [
         "promptTokenCount",
@@ -143,11 +148,12 @@ fn usage(counts: &Object) -> Option<Usage> {
         cache_write_tokens: 0,
         output_tokens: Usage::sum([answer, thoughts]),
         reasoning_tokens: thoughts.unwrap_or(0),
+        cost: None,
     })
 }
 
 /// A value of the Python SDK's, with its keys in camelCase and no nulls. A tool's own data stays.
-fn as_the_api_spells(value: &Json) -> Json {
+pub(super) fn as_the_api_spells(value: &Json) -> Json {
     if value.as_str().starts_with('[') {
         return json_of(&items_of(value).iter().map(as_the_api_spells).collect::<Vec<_>>());
     }
@@ -161,7 +167,8 @@ fn as_the_api_spells(value: &Json) -> Json {
             let (initial, rest) = word.split_at(word.ceil_char_boundary(1));
             key + &initial.to_uppercase() + rest
         });
-        let is_data = matches!(key.as_str(), "args" | "response" | "partMetadata");
+        let is_data = matches!(key.as_str(), "args" | "response" | "partMetadata" | "headers")
+            || key.ends_with("Schema");
         (key.into(), if is_data { value.clone() } else { as_the_api_spells(value) })
     };
     Object(Object::of(value).members().map(member).collect()).to_json()

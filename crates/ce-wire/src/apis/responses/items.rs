@@ -92,7 +92,7 @@ pub(super) fn opaque(item: &Object) -> Opaque {
     };
     let answered = ANSWERS.iter().find(|(kind, _)| item.kind() == *kind);
     let answers = answered.map(|(_, key)| item.text(key)).unwrap_or_default();
-    Opaque { block: block.to_json(), asks, answers }
+    Opaque { asks, answers, ..Opaque::new(block.to_json()) }
 }
 
 pub(super) fn is_refusal(message: &Object) -> bool {

@@ -1,14 +1,14 @@
 //! What Responses takes.
 
 use ce_core::Role;
-use serde_json::{Value, json};
+use ce_models::{ChatTools, Efforts, Family, Model};
+use serde_json::{Map, Value, json};
 
-use super::{CLIENT_CALLS, read, write};
-use crate::apis::openai;
+use super::{CLIENT_CALLS, import, read, write};
+use crate::apis::{openai, spelling};
 use crate::media::{Kind, Source, tokens};
-use crate::model::{Family, Model};
 use crate::object::Object;
-use crate::params::{Choice, Params, Setting};
+use crate::params::{Choice, Format, Params, Setting};
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
     SettingRules, Signed, TurnRules,
@@ -18,6 +18,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "openai-responses",
+    fit: |_| {},
     profile,
     write: write::body,
     write_tool: write::tool,
@@ -25,6 +26,35 @@ pub(in crate::apis) static API: Api = Api {
     own_tool,
     paths: PATHS,
     read_choice,
+    read_format: spelling::read_format,
+    fields: &[
+        "instructions",
+        "include",
+        "reasoning",
+        "text",
+        "truncation",
+        "background",
+        "context_management",
+        "prompt",
+        "max_tool_calls",
+        "conversation",
+        "stream_options",
+    ],
+    openai_fields: &[
+        "user",
+        "metadata",
+        "store",
+        "service_tier",
+        "safety_identifier",
+        "top_logprobs",
+        "moderation",
+        "prompt_cache_key",
+        "prompt_cache_retention",
+        "prompt_cache_options",
+    ],
+    stored_history: &["previous_response_id"],
+    tool_keys: &["defer_loading", "allowed_callers", "async", "output_schema"],
+    import: import::IMPORTER,
 };
 
 const PATHS: Paths = &[
@@ -33,6 +63,10 @@ const PATHS: Paths = &[
     (Setting::TopP, "top_p"),
     (Setting::Stream, "stream"),
     (Setting::Choice, "tool_choice"),
+    (Setting::Parallel, "parallel_tool_calls"),
+    (Setting::Effort, "reasoning.effort"),
+    (Setting::Format, "text.format"),
+    (Setting::Verbosity, "text.verbosity"),
 ];
 
 /// The types of the tools that the provider runs or waits on. A date like `_2025_08_26` may follow.
@@ -61,12 +95,14 @@ pub(super) const ANSWERS: [(&str, &str); 3] = [
 ];
 
 fn profile(model: &Model, params: &Params) -> Profile {
-    let is_stored = params.get("store").is_some_and(|store| store == true);
+    let is_imported = params.imported_from.is_some_and(|from| from.name() == API.name);
+    let is_stored = params.get("store").map_or(is_imported, |store| store == true);
     Profile {
         turns: TurnRules {
             user_at_both_ends: false,
             late_system: LateSystem::Stays,
             after_results: AfterResults::Nothing,
+            alternates: false,
             participant_names: false,
             blocks_are_messages: true,
             files_need_text: false,
@@ -83,6 +119,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
             error_flag: false,
             result_repeats_name: false,
             need_a_tool: false,
+            max_strict: usize::MAX,
         },
         media: MediaRules {
             takes: |media| match media.kind {
@@ -93,11 +130,13 @@ fn profile(model: &Model, params: &Params) -> Profile {
             },
             fits_in_result: |_, _| true,
             from_assistant: false,
+            images_in_a_turn: None,
+            files: None,
             image_tokens: tokens::as_openai,
         },
         reasoning: ReasoningRules {
             issuer: Some(Family::OpenAi),
-            takes: match (model.is_at_openai, is_stored) {
+            takes: match (model.served_by_openai, is_stored) {
                 (true, false) => is_encrypted,
                 (true, true) => |thought| !thought.id.is_empty(),
                 (false, _) => |thought| {
@@ -117,10 +156,15 @@ fn profile(model: &Model, params: &Params) -> Profile {
             conversation: "input",
             system: None,
             paths: PATHS,
+            also_taken: &[],
             needs_limit: false,
             max_temperature: 2,
             stop_is_list: false,
-            can_force_tool: true,
+            tools: ChatTools::Always,
+            refused_efforts: Efforts::EMPTY,
+            spell_format,
+            json_needs_the_word: true,
+            forbid_parallel: None,
             spell_choice: |choice| {
                 Some(match choice {
                     Choice::Auto => "auto".into(),
@@ -129,9 +173,23 @@ fn profile(model: &Model, params: &Params) -> Profile {
                     Choice::Tool(name) => json!({"type": "function", "name": name}),
                 })
             },
-            finish: |_, _, _| Ok(()),
+            finish: |params, situation, repairs| {
+                // This API's streams have their usage unasked, and it refuses the option.
+                params.fields.remove("stream_options.include_usage");
+                openai::drop_unusable(params, situation, repairs);
+                Ok(())
+            },
         },
     }
+}
+
+fn spell_format(format: &Format) -> Vec<(&'static str, Value)> {
+    let (kind, members) = match format {
+        Format::Text => return Vec::new(),
+        Format::Json => ("json_object", Map::new()),
+        Format::Schema(shape) => ("json_schema", shape.members()),
+    };
+    vec![("text.format", [("type".to_owned(), kind.into())].into_iter().chain(members).collect())]
 }
 
 fn is_encrypted(thought: &Thought) -> bool {

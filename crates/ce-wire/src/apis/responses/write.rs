@@ -3,6 +3,7 @@
 use ce_core::json::{self, Writer};
 use ce_core::{Json, Role, Text};
 
+use super::profile::ANSWERS;
 use super::{CLIENT_CALLS, CUSTOM_CALL};
 use crate::apis::openai;
 use crate::apis::spelling::{has_more_than_text, write_text, write_tools};
@@ -14,18 +15,19 @@ use crate::replay::{Span, Thought};
 use crate::tools::Offered;
 
 pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
-    for (key, stateless) in [("store", "false"), ("include", r#"["reasoning.encrypted_content"]"#)]
+    // An imported body keeps the API's own default, which is to store.
+    let is_stateless = plan.params.imported_from != Some(plan.rules.target);
+    for (key, value, is_due) in
+        [("store", "false", is_stateless), ("include", r#"["reasoning.encrypted_content"]"#, true)]
     {
-        if plan.params.get(key).is_none() {
-            writer.key(key).raw(stateless);
+        if is_due && plan.params.get(key).is_none() {
+            writer.key(key).raw(value);
         }
     }
     writer.key("input").array(|writer| {
         for entry in &plan.entries {
             let blocks = plan.blocks(entry);
-            // An opaque block is an item, whoever gives it.
-            let is_item =
-                |block: &&Block<'_>| entry.role == Role::Assistant || block.opaque().is_some();
+            let is_item = |block: &&Block<'_>| entry.role == Role::Assistant || is_answer(block);
             blocks.iter().filter(is_item).for_each(|block| write_item(block, writer));
             if entry.answers.is_some() || !blocks.iter().all(|block| is_item(&block)) {
                 writer.object(|writer| write_input(plan, entry, writer));
@@ -40,8 +42,14 @@ pub(super) fn tool(tool: &Offered<'_>, writer: &mut Writer<'_>) {
     writer.object(|writer| {
         writer.field("type", "function");
         tool.write_fields("parameters", writer);
-        writer.field("strict", &false);
+        writer.field("strict", &tool.is_strict);
     });
+}
+
+/// An answer to what a reply waits for is an item, whoever gives it.
+fn is_answer(block: &Block<'_>) -> bool {
+    let kind = block.opaque().map(|opaque| Object::of(&opaque.block).kind());
+    kind.is_some_and(|kind| ANSWERS.iter().any(|(known, _)| kind == *known))
 }
 
 fn write_input(plan: &Plan<'_>, entry: &Entry<'_>, writer: &mut Writer<'_>) {
@@ -51,8 +59,15 @@ fn write_input(plan: &Plan<'_>, entry: &Entry<'_>, writer: &mut Writer<'_>) {
         || entry.role == Role::User && blocks.len() > 1;
     let write_content = |writer: &mut Writer<'_>| {
         if needs_parts {
-            let parts = blocks.iter().filter(|block| block.opaque().is_none());
-            openai::write_parts(parts, entry.marked, writer, write_part);
+            let mut parts = blocks.iter().filter(|block| !is_answer(block)).peekable();
+            writer.array(|writer| {
+                while let Some(block) = parts.next() {
+                    writer.object(|writer| {
+                        write_part(block, writer);
+                        openai::write_mark(entry.marked && parts.peek().is_none(), writer);
+                    });
+                }
+            });
         } else {
             write_text(blocks, writer);
         }
@@ -100,6 +115,10 @@ fn write_shell_output(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut 
 }
 
 fn write_part(block: &Block<'_>, writer: &mut Writer<'_>) {
+    if let Some(opaque) = block.opaque() {
+        writer.members(Some(&opaque.block));
+        return;
+    }
     let Some(media) = block.media() else {
         writer.field("type", "input_text").optional("text", block.words());
         return;

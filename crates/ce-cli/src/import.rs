@@ -1,0 +1,18 @@
+//! `ce import`.
+
+use anyhow::Result;
+use ce_messages::Role;
+use ce_messages::wire::import::read_result;
+
+use crate::args::ImportArgs;
+use crate::{input, output};
+
+pub(crate) fn run(args: &ImportArgs) -> Result<()> {
+    let mut request = input::request(&args.file, args.from)?;
+    let mut repairs = std::mem::take(&mut request.repairs);
+    for result in request.messages.iter_mut().filter(|message| message.role == Role::Tool) {
+        read_result(result, &mut repairs);
+    }
+    repairs.iter().for_each(|repair| output::say(&repair.detail));
+    output::print_json(&request)
+}

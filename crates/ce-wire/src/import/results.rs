@@ -1,0 +1,161 @@
+//! A result that is not text: what MCP's `tools/call` returned, or any JSON.
+
+use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Text, ToolError};
+
+use super::history::content_of;
+use super::{Kept, Nearest, parts};
+use crate::Target;
+use crate::media::inline_part;
+use crate::object::{Object, json_of, text_of};
+use crate::params::Params;
+
+/// All that a `CallToolResult` may have.
+const RESULT_KEYS: [&str; 6] =
+    ["content", "structuredContent", "isError", "_meta", "meta", "resultType"];
+
+/// What a tool gave.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    /// Absent if the tool still waits for input.
+    pub(crate) parts: Option<Vec<Part>>,
+    pub(crate) is_error: bool,
+    /// How many blocks were meant for the user alone.
+    pub(crate) withheld: usize,
+}
+
+impl Outcome {
+    /// An MCP result's content, a string, or any other value as JSON text.
+    pub(crate) fn of(value: &Json) -> Self {
+        let as_text =
+            || Self { parts: Some(vec![Nearest::text(text_of(value))]), ..Self::default() };
+        Self::of_mcp(&Object::of(value)).unwrap_or_else(as_text)
+    }
+
+    fn of_mcp(result: &Object) -> Option<Self> {
+        if result.has("jsonrpc") {
+            let Some(error) = result.get("error") else {
+                return Some(Self::of(result.get("result")?));
+            };
+            let members = Object::of(error);
+            let said = members.get("message").filter(|_| !members.has("data")).unwrap_or(error);
+            return Some(Self { is_error: true, ..Self::of(said) });
+        }
+        if result.text("resultType") == "input_required" {
+            return Some(Self::default());
+        }
+        let structured = result.get("structuredContent");
+        let has_content = result.get("content").map_or(structured.is_some(), Json::is_list);
+        if !has_content || result.members().any(|(key, _)| !Object::is_among(key, &RESULT_KEYS)) {
+            return None;
+        }
+        let mut outcome = Self { is_error: result.is("isError"), ..Self::default() };
+        let mut parts = Vec::new();
+        for block in result.objects("content") {
+            outcome.add_block(&block, &mut parts)?;
+        }
+        // It usually repeats the text.
+        if parts.iter().filter_map(Part::passage).all(ce_core::Passage::is_blank) {
+            parts.extend(structured.map(|json| Nearest::text(text_of(json))));
+        }
+        Some(Self { parts: Some(parts), ..outcome })
+    }
+
+    /// Adds one of MCP's blocks, or gives `None` for any other.
+    fn add_block(&mut self, block: &Object, parts: &mut Vec<Part>) -> Option<()> {
+        let resource = block.object("resource");
+        let part = match block.kind().as_str() {
+            "text" => Nearest::text(block.get("text")?.as_text()?),
+            "image" | "audio" => {
+                inline_part(&block.get("mimeType")?.as_text()?, &block.get("data")?.as_text()?)
+            }
+            "resource" if resource.has("blob") => {
+                let uri = resource.text("uri");
+                let name = uri.slice(uri.rsplit('/').next().unwrap_or_default());
+                Nearest::media(&resource.text("mimeType"), &resource.text("blob"), &name)
+            }
+            "resource" => line(&[resource.text("uri"), resource.get("text")?.as_text()?], ":\n"),
+            "resource_link" => line(
+                &[block.text("name"), block.get("uri")?.as_text()?, block.text("description")],
+                " ",
+            ),
+            _ => return None,
+        };
+        let audience = block.object("annotations").list("audience");
+        if audience.is_empty() || audience.iter().any(|role| text_of(role) == "assistant") {
+            parts.push(part);
+        } else {
+            self.withheld += 1;
+        }
+        Some(())
+    }
+
+    /// A list of blocks in any shape. If none is one, it is a list of someone's rows.
+    fn of_parts(given: &[Part]) -> Self {
+        let (mut outcome, mut parts, mut rows) = (Self::default(), Vec::new(), Vec::new());
+        for part in given {
+            let Part::Other(json) = part else {
+                parts.push(part.clone());
+                continue;
+            };
+            let block = Object::of(json);
+            if is_for_an_api(&block) {
+                parts.push(part.clone());
+            } else if outcome.add_block(&block, &mut parts).is_none() {
+                parts.extend(parts::typed(&block, json).unwrap_or_else(|| {
+                    rows.push(json);
+                    vec![Nearest::text(text_of(json))]
+                }));
+            }
+        }
+        if rows.len() == given.len() {
+            parts = vec![Nearest::text(text_of(&json_of(&rows)))];
+        }
+        Self { parts: Some(parts), ..outcome }
+    }
+}
+
+fn line(texts: &[Text], between: &str) -> Part {
+    let texts: Vec<_> = texts.iter().filter(|text| !text.is_empty()).map(Text::as_str).collect();
+    Nearest::text(texts.join(between).into())
+}
+
+fn is_for_an_api(block: &Object) -> bool {
+    let owns = |target: &Target| {
+        let profile = (target.api().profile)(&ce_models::Model::default(), &Params::default());
+        (profile.turns.own_part)(block).is_some()
+    };
+    block.has("type") && (Kept::read(block).is_some() || Target::ALL.iter().any(owns))
+}
+
+/// Turns a tool message's JSON into text and media, and says whether there was any. MCP's blocks and
+/// whole results are read, and any other value becomes its JSON text.
+#[inline]
+pub fn read_result(message: &mut Message, repairs: &mut Vec<Repair>) -> bool {
+    let has_json = message.content.parts().iter().any(|part| matches!(part, Part::Other(_)));
+    if has_json {
+        convert(message, repairs);
+    }
+    has_json
+}
+
+fn convert(message: &mut Message, repairs: &mut Vec<Repair>) {
+    let whole = match message.content.parts() {
+        [Part::Other(json)] => {
+            Some(Object::of(json)).filter(|it| it.kind() == "json" && it.0.len() == 2)
+        }
+        _ => None,
+    };
+    let Outcome { parts, is_error, withheld } = match whole.as_ref().and_then(|it| it.get("value"))
+    {
+        Some(value) => Outcome::of(value),
+        None => Outcome::of_parts(message.content.parts()),
+    };
+    message.content = parts.map_or(Content::Absent, content_of);
+    if is_error {
+        message.error.get_or_insert_with(|| ToolError { message: message.content.to_text() });
+    }
+    if withheld > 0 {
+        let detail = "a result's blocks for the user alone are left out";
+        repairs.push(Repair::new(RepairKind::BlockDropped, &message.id, detail).asked_for());
+    }
+}
