@@ -15,4 +15,5 @@ mod replies;
 mod rules;
 #[cfg(feature = "sources")]
 mod sources;
+mod stored;
 mod support;
