@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = r#"Examples:
   echo '[{"role":"user","content":"Hi"}]' | ce build
-  ce build chat.json --to anthropic --model claude-sonnet-4-5
+  ce build chat.json --to anthropic --model claude-sonnet-5-5
   ce build chat.json --layout cache --context-window 32000
   ce build chat.json --to anthropic --report > report.json
   ce reply --ticket report.json --events stream.sse

@@ -97,11 +97,11 @@ fn options_change_the_request() {
         std::fs::create_dir(folder.path().join(name)).unwrap();
         std::fs::write(folder.path().join(name).join("SKILL.md"), text).unwrap();
     }
-    let options = "build --to anthropic --report --model claude-sonnet-4-5 --layout cache \
+    let options = "build --to anthropic --report --model claude-sonnet-5-5 --layout cache \
         --context-window 2000 --tokenizer estimate --skills";
     let args: Vec<_> = options.split_whitespace().chain(folder.path().to_str()).collect();
     let report = json(&args, HELLO);
-    assert_eq!(report["body"]["model"], "claude-sonnet-4-5");
+    assert_eq!(report["body"]["model"], "claude-sonnet-5-5");
     assert!(report["body"]["system"][0]["text"].as_str().unwrap().contains("Use when: PDFs"));
     assert_eq!(report["metadata"]["budget"]["limit"], 1500);
     assert_eq!(report["metadata"]["repairs"][0]["kind"], "skill_skipped");
@@ -208,4 +208,30 @@ fn each_line_of_replies_gets_an_answer_or_the_kind_of_its_error() {
             .1
             .contains("the ticket is for anthropic")
     );
+}
+
+#[test]
+fn import_prints_a_request_that_builds() {
+    let body =
+        r#"{"contents": [{"parts": [{"text": "Hello"}]}], "generationConfig": {"topP": 0.5}}"#;
+    let imported = json(&["import"], body);
+    assert_eq!(imported["messages"], json!([{"role": "user", "content": "Hello"}]));
+    let built = json(&["build", "--to", "openai-chat", "--model", "gpt-4o"], imported.to_string());
+    assert_eq!((&built["messages"], &built["top_p"]), (&imported["messages"], &json!(0.5)));
+}
+
+#[test]
+fn what_models_prints_is_a_model_info() {
+    let entry = json(&["models", "openai/gpt-4o-2024-08-06"], "");
+    assert_eq!(entry["contextWindow"], 128_000);
+    let request =
+        json!({"model": "mine", "modelInfo": entry, "max_tokens": 99_999, "messages": []});
+    assert_eq!(json(&["build", "--to", "mistral"], request.to_string())["max_tokens"], 16_384);
+}
+
+#[test]
+fn json_lines_hold_no_other_line_separator() {
+    let line = json!([{"role": "user", "content": "a\u{2028}b\u{2029}"}]).to_string();
+    let (_, out, _) = run(&["build", "--jsonl"], line);
+    assert!(out.contains(r"a\u2028b\u2029"), "{out}");
 }

@@ -9,7 +9,7 @@
 use ce_messages::{BoxError, Engine, Layout, Rendered, Request, Target};
 
 const POSTED: &str = r#"{
-    "model": "claude-sonnet-4-5",
+    "model": "claude-sonnet-5-5",
     "systemRole": "You are {{user}}'s assistant.",
     "variables": {"user": "Maya"},
     "userMemory": {"enabled": true, "memories": {"preferences": [{"id": "p1", "conclusionDirectives": "Vegetarian"}]}},

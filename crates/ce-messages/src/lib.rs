@@ -10,7 +10,7 @@
 //! use ce_messages::{Engine, Message, Request, Target};
 //!
 //! let request = Request {
-//!     model: "claude-sonnet-4-5".into(),
+//!     model: "claude-sonnet-5-5".into(),
 //!     system_role: "You are a travel agent.".into(),
 //!     messages: vec![Message::user("Where is it warm in March?")],
 //!     ..Request::default()

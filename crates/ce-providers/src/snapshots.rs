@@ -1,7 +1,6 @@
 //! Local files that were read when the user sent a message.
 
-use ce_core::{Attachments, Context, Json, Message, Snapshot, Text, ToolCall};
-use serde_json::Value;
+use ce_core::{Attachments, Context, Json, Message, Snapshot, ToolCall};
 
 use crate::exchange::exchange;
 
@@ -30,7 +29,7 @@ fn snapshots(message: &Message) -> &[Snapshot] {
 }
 
 fn replay(step: &'static str, snapshot: &Snapshot) -> [Message; 2] {
-    let arguments = snapshot.arguments.as_ref().map_or("{}".into(), compact);
+    let arguments = snapshot.arguments.as_ref().map_or("{}".into(), Json::readable);
     let call = ToolCall {
         identifier: snapshot.identifier.clone(),
         ..ToolCall::new(&snapshot.tool_call_id, &snapshot.api_name, arguments)
@@ -43,10 +42,4 @@ fn replay(step: &'static str, snapshot: &Snapshot) -> [Message; 2] {
         answer.attachments = Some(Box::new(Attachments { images, ..Attachments::default() }));
     }
     [asking, answer]
-}
-
-/// The model reads this text, so it must not depend on which characters the request escaped.
-fn compact(arguments: &Json) -> Text {
-    let respelt = arguments.as_str().contains('\\').then(|| arguments.parse::<Value>().ok());
-    respelt.flatten().map_or_else(|| arguments.compact().into(), |value| value.to_string().into())
 }

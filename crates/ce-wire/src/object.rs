@@ -110,7 +110,7 @@ impl Object {
 
 /// A string, or any other value as JSON text.
 pub(crate) fn text_of(value: &Json) -> Text {
-    value.as_text().unwrap_or_else(|| value.compact().into())
+    value.as_text().unwrap_or_else(|| value.readable().into())
 }
 
 /// The items of a list. Any other value is its one item.

@@ -34,6 +34,29 @@ impl Json {
         String::from_utf8(compact).map_or(Cow::Borrowed(self.as_str()), Cow::Owned)
     }
 
+    /// The value as text for a model: compact, and `é` where a writer spelt `\u00e9`, which costs
+    /// several tokens. Numbers keep their digits.
+    pub fn readable(&self) -> Cow<'_, str> {
+        let compact = self.compact();
+        if !compact.contains("\\u") {
+            return compact;
+        }
+        let (mut text, mut start, mut was_quoted) = (String::new(), 0, false);
+        for (at, (_, quoted)) in tokens(&compact).enumerate() {
+            if quoted && !was_quoted {
+                text.push_str(&compact[start..at]);
+                start = at;
+            } else if was_quoted && !quoted {
+                let literal = &compact[start..=at];
+                let respelt = serde_json::from_str::<Value>(literal).map(|it| it.to_string());
+                text.push_str(respelt.as_deref().unwrap_or(literal));
+                start = at + 1;
+            }
+            was_quoted = quoted;
+        }
+        (text + &compact[start..]).into()
+    }
+
     /// Reads the value as a `T`, which shares its text.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ReadError> {
         parse(&self.0)

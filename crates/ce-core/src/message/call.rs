@@ -107,7 +107,7 @@ fn json_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Erro
         Ok(match value.first_byte() {
             b'"' => value.into_text(),
             b'n' => Text::EMPTY,
-            _ => value.into_json().compact().into(),
+            _ => value.into_json().readable().into(),
         })
     })
 }

@@ -8,11 +8,15 @@ mod examples;
 mod explain;
 #[cfg(feature = "tiktoken")]
 mod fixtures;
+mod imports;
 mod loopback;
+mod planted;
 mod properties;
 mod reading;
+mod repairs;
 mod replies;
 mod rules;
+mod settings;
 #[cfg(feature = "sources")]
 mod sources;
 mod stored;

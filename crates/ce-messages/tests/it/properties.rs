@@ -65,7 +65,9 @@ fn no_users_words_are_lost_or_moved() {
 fn building_the_output_again_changes_nothing() {
     for_all(300, |engine, _, request| {
         let messages = build(engine, &request)["messages"].take();
-        let again = build(engine, &json!({"messages": messages, "enableSystemDate": false}));
+        // The output has our wrapper in its user messages.
+        let again = json!({"messages": messages, "enableSystemDate": false, "trustUserText": true});
+        let again = build(engine, &again);
         assert_eq!(again["messages"], messages);
         assert_eq!(again["metadata"]["repairs"], json!([]));
     });

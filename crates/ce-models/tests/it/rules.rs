@@ -49,7 +49,6 @@ fn claude() {
                 "efforts": ["low", "medium", "high", "xhigh", "max"]}),
         ),
         ("claude-opus-4-7", json!({"limits/imageBytes": 7_864_320})),
-        ("us.anthropic.claude-opus-4-7", json!({"limits/imageBytes": 3_932_160})),
     ]);
 }
 

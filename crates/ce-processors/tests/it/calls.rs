@@ -158,7 +158,7 @@ fn an_empty_result_falls_back_on_its_error() {
         (json!(""), &error, "E"),
         (json!([]), &error, "E"),
         (json!(null), &error, "E"),
-        (json!(""), &json!("E"), ""),
+        (json!(""), &json!("E"), "E"),
         (json!(null), &json!({"message": ""}), FAILED),
     ];
     for (content, error, expected) in cases {

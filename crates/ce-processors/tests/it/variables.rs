@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ce_core::{Text, json};
+use ce_core::{Context, Text, json};
 use ce_processors::{
     DEFAULT_DEPTH, TooMuchText, Variables, apply_input_template, fill_variables, render_template,
 };
@@ -19,8 +19,15 @@ fn variables() -> Variables {
     json::from_str(values.to_string()).unwrap()
 }
 
-fn fill(stored: &[Value], variables: &Variables) -> Outcome {
+fn trusting(stored: &[Value], step: impl FnOnce(&mut Context<'_>)) -> Outcome {
     run(stored, |context| {
+        context.trust_user_text = true;
+        step(context);
+    })
+}
+
+fn fill(stored: &[Value], variables: &Variables) -> Outcome {
+    trusting(stored, |context| {
         fill_variables(context, variables, &["extra".into()], DEFAULT_DEPTH).unwrap();
     })
 }
@@ -54,11 +61,11 @@ fn the_template_wraps_only_what_the_person_wrote() {
         ("<{{text}}>", reply("A"), "assistant:A".to_owned(), 0),
     ];
     for (template, stored, expected, changed) in cases {
-        run(&[stored], |context| apply_input_template(context, &template.into()).unwrap())
+        trusting(&[stored], |context| apply_input_template(context, &template.into()).unwrap())
             .gives(&expected)
             .records(&json!({"inputTemplateProcessed": changed}));
     }
-    run(&[user("U")], |c| apply_input_template(c, &Text::EMPTY).unwrap())
+    trusting(&[user("U")], |c| apply_input_template(c, &Text::EMPTY).unwrap())
         .records(&json!({"inputTemplateProcessed": null}));
 }
 
@@ -112,7 +119,7 @@ fn instructions_are_filled_and_data_is_not() {
 
 #[test]
 fn a_value_cannot_leave_its_element() {
-    let outcome = run(&[], |context| {
+    let outcome = trusting(&[], |context| {
         let block = Block::tagged("note", |block| {
             block.newline().instruction(&"{{out}}".into()).newline().verbatim(&"{{a}}".into());
         });
@@ -126,10 +133,10 @@ fn a_value_cannot_leave_its_element() {
 fn depth_bounds_the_passes() {
     for (depth, expected) in [(0, "{{c}}"), (1, "{{b}}"), (3, "A"), (usize::MAX, "A")] {
         let outcome =
-            run(&[user("{{c}}")], |c| fill_variables(c, &variables(), &[], depth).unwrap());
+            trusting(&[user("{{c}}")], |c| fill_variables(c, &variables(), &[], depth).unwrap());
         assert_eq!(outcome.texts(), expected);
     }
-    run(&[user("{{self}}")], |c| fill_variables(c, &variables(), &[], usize::MAX).unwrap())
+    trusting(&[user("{{self}}")], |c| fill_variables(c, &variables(), &[], usize::MAX).unwrap())
         .gives("user:{{self}}");
 }
 
@@ -166,12 +173,14 @@ fn a_failing_generator_costs_only_its_own_placeholder() {
 fn at_most_16_mib_is_added() {
     let mut variables = Variables::default();
     variables.set("m", "x".repeat(1 << 20));
-    run(&vec![user("{{m}}"); 16], |c| assert_eq!(fill_variables(c, &variables, &[], 1), Ok(())));
-    run(&vec![user("{{m}}"); 17], |c| {
+    trusting(&vec![user("{{m}}"); 16], |c| {
+        assert_eq!(fill_variables(c, &variables, &[], 1), Ok(()))
+    });
+    trusting(&vec![user("{{m}}"); 17], |c| {
         assert_eq!(fill_variables(c, &variables, &[], 1), Err(TooMuchText));
     });
     let template = Text::from("{{text}}".repeat(2000));
-    run(&[user(&"x".repeat(10_000))], |c| {
+    trusting(&[user(&"x".repeat(10_000))], |c| {
         assert_eq!(apply_input_template(c, &template), Err(TooMuchText));
     });
     assert!(TooMuchText.to_string().contains("16 MiB"));
@@ -196,4 +205,11 @@ fn a_template_renders_from_plain_values() {
     let rendered =
         render_template("{{null}}|{{list}}|{{object}}|{{good}}|{{bad}}|{{other}}", &values);
     assert_eq!(rendered.unwrap(), r#"|a, 2|{"k":true}|G||{{other}}"#);
+}
+
+#[test]
+fn by_default_what_the_user_typed_reads_no_variable() {
+    let stored = [json!({"role": "system", "content": "{{a}}"}), user("{{a}}")];
+    run(&stored, |c| fill_variables(c, &variables(), &[], DEFAULT_DEPTH).unwrap())
+        .gives("system:A|user:{{a}}");
 }

@@ -232,7 +232,7 @@ fn bedrock_gets_a_stand_in_tool_that_cannot_be_called() {
     talk.tools = json!([]);
     let (body, repairs) = talk.send(&[]);
     assert_eq!(all(&body["toolConfig"], "name"), json!(["no_tool"]));
-    assert_eq!(repairs, [RepairKind::ToolStandIn]);
+    assert_eq!(repairs, ["tool_stand_in"]);
     assert_eq!(talk.hear(&call("no_tool")).calls, []);
 }
 

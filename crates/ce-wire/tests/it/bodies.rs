@@ -27,7 +27,7 @@ fn each_target_has_its_shape() {
         result("call00001", "Oslo")],
         "tools": [{"type": "function", "function": {"name": "find", "description": "Locate", "parameters": schema}}]})
     };
-    let mut deepseek = chat("deepseek-reasoner");
+    let mut deepseek = chat("deepseek-flash");
     deepseek["messages"][2]["reasoning_content"] = "".into();
     let mut mistral = chat("magistral-medium-latest");
     mistral["prompt_cache_key"] =

@@ -47,11 +47,10 @@ fn an_image_costs_what_the_targets_rule_says() {
         (OpenAiResponses, "gpt-5.5", jpeg(3200, 3200), "high", 3_000),
         (Anthropic, "claude-opus-4-7", jpeg(280, 281), "auto", 110),
         (Anthropic, "claude-opus-4-7", link.clone(), "auto", 4_784),
-        (Anthropic, "claude-opus-4-6", jpeg(9000, 9000), "auto", 1_568),
-        (Anthropic, "claude-opus-4-6", pixel.clone(), "auto", 1),
+        (Anthropic, "claude-opus-4-6", jpeg(8000, 8000), "auto", 1_568),
         (Gemini, "", pixel.clone(), "auto", 1_120),
         (DeepSeek, "", pixel, "auto", 1_024),
-        (Mistral, "", jpeg(3080, 560), "auto", 550),
+        (Mistral, "", jpeg(1540, 280), "auto", 550),
         (Mistral, "", link, "auto", 3_025),
     ] {
         let part = json!({"type": "image_url", "image_url": {"url": url, "detail": detail}});

@@ -68,8 +68,5 @@ fn markers_share_one_lifetime_and_never_number_five() {
         let (body, _) = render(Anthropic, &prompt, &settings);
         assert_eq!(all(&body, "cache_control"), json!([hour, hour, hour, hour]));
     }
-    assert_eq!(
-        load::<Vec<CacheTtl>>(&json!(["1h", "1d", null])),
-        [CacheTtl::OneHour, CacheTtl::FiveMinutes, CacheTtl::FiveMinutes]
-    );
+    assert!(serde_json::from_value::<CacheTtl>(json!("1d")).is_err());
 }

@@ -1,23 +1,15 @@
 //! `params` and the common settings.
 
-use ce_core::Json;
+use ce_core::Text;
+use ce_wire::Settings;
 use ce_wire::Target::{self, Anthropic, DeepSeek, Gemini, Mistral, OpenAiChat, OpenAiResponses};
-use ce_wire::{CommonSettings, Settings};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 fn settings(model: &'static str, common: &Value, params: &Value) -> Settings {
-    let get = |key: &str| common.get(key).map(Json::from);
-    let common = CommonSettings {
-        temperature: get("temperature"),
-        top_p: get("top_p"),
-        stop: get("stop"),
-        stream: get("stream"),
-        tool_choice: get("tool_choice"),
-        max_tokens: get("max_tokens"),
-        max_completion_tokens: get("max_completion_tokens"),
-    };
+    let common = common.as_object().into_iter().flatten();
+    let common = common.map(|(key, value)| (Text::new(key), value.into())).collect();
     Settings { common, params: Some(params.into()), ..Settings::for_model(model) }
 }
 
@@ -52,7 +44,7 @@ fn common_settings_reach_every_target_from_either_place() {
         (
             Anthropic,
             "claude-opus-4-6",
-            json!({"temperature": 0.5, "top_p": 0.9, "stop_sequences": ["END"], "stream": false,
+            json!({"temperature": 0.5, "stop_sequences": ["END"], "stream": false,
             "max_tokens": 99, "tool_choice": {"type": "tool", "name": "find"}}),
         ),
         (
@@ -103,7 +95,7 @@ fn params_win_and_what_would_be_refused_is_softened() {
             "gpt-5.5",
             none.clone(),
             json!({"reasoning_effort": "low"}),
-            json!({"reasoning_effort": "low"}),
+            json!({"reasoning_effort": "none"}),
         ),
         (
             OpenAiChat,

@@ -23,7 +23,7 @@ pub(crate) fn usual(target: Target) -> Settings {
         Target::OpenAiResponses => "gpt-5.2",
         Target::Anthropic => "claude-sonnet-4-5",
         Target::Gemini => "gemini-3-pro-preview",
-        Target::DeepSeek => "deepseek-reasoner",
+        Target::DeepSeek => "deepseek-flash",
         Target::Mistral => "magistral-medium-latest",
         Target::Bedrock => "us.anthropic.claude-sonnet-4-6",
         other => unreachable!("{other} has no usual model"),

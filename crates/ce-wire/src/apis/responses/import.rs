@@ -6,6 +6,7 @@ use ce_core::{FilePart, Part, Role, Text};
 use super::{CLIENT_CALLS, CUSTOM_CALL, items};
 use crate::import::{History, Importer, Nearest, Row};
 use crate::object::{Object, json_of, text_of};
+use crate::replay::Opaque;
 use crate::reply::{Body, Draft};
 
 pub(super) const IMPORTER: Importer = Importer {
@@ -59,6 +60,12 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             let id = id.or(&row.text("id")).clone();
             history.answer(&id, &Text::EMPTY, parts, row.text("status") == "failed");
         }
+        // Some clients answer a search for tools as they would a function.
+        ("function_call_output", _) if history.provider_calls.contains(&id) => {
+            let answer = Opaque { answers: id, ..items::opaque(row) };
+            let target = history.target();
+            history.turn(Some(target)).open_apart(Body::Opaque(answer));
+        }
         ("" | "message", role) if row.has("role") && role != Role::Assistant => {
             let role = if role == Role::System { role } else { Role::User };
             history.say(role, history.parts(row.get("content")));
@@ -69,7 +76,7 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             block(row, draft);
             if matches!(draft.last_body(), Some(Body::Call(_))) {
                 history.expect(id);
-            } else if is_client_call(&kind) {
+            } else if is_client_call(&kind) || kind == "tool_search_call" {
                 history.provider_calls.insert(id);
             }
         }

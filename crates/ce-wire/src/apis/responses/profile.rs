@@ -18,7 +18,8 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "openai-responses",
-    fit: |_| {},
+    // DeepSeek's Responses takes the strict tools that its chat API refuses.
+    fit: |model| model.strict_tools |= model.family == Some(Family::DeepSeek),
     profile,
     write: write::body,
     write_tool: write::tool,
