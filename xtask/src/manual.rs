@@ -16,6 +16,7 @@ pages! {
     command_line: "docs/command-line.md",
     differences: "docs/differences.md",
     extending: "docs/extending.md",
+    imports: "docs/imports.md",
     injectors: "docs/injectors.md",
     models: "docs/models.md",
     performance: "docs/performance.md",
