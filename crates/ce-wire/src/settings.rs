@@ -8,8 +8,14 @@ use crate::params::{Params, refused};
 use crate::{RenderError, Target};
 
 /// Other APIs' settings that no application would mean anything else by.
-const ALSO_COMMON: [&str; 5] =
-    ["stop_sequences", "max_output_tokens", "random_seed", "output_config", "thinking"];
+const ALSO_COMMON: [&str; 6] = [
+    "stop_sequences",
+    "max_output_tokens",
+    "random_seed",
+    "output_config",
+    "thinking",
+    "reasoning",
+];
 
 /// What a body needs besides the prompt.
 #[derive(Debug, Clone, Default, PartialEq)]

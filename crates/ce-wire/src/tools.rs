@@ -83,7 +83,8 @@ impl<'a> Offered<'a> {
         };
         let mut is_strict = tool.get("strict").is_some_and(|strict| strict.as_str() == "true");
         if is_strict && !(rules.model.strict_tools && may_be_strict) {
-            leave_out("strict", "the model takes no more strict tools");
+            let more = if rules.model.strict_tools { "more " } else { "" };
+            leave_out("strict", &format!("the model takes no {more}strict tools"));
             is_strict = false;
         }
         let rewrite = |is_strict| {

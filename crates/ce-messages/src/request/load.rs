@@ -1,10 +1,11 @@
 //! Reading and saving a request.
 
 use ce_core::json::{self, Input, ReadError};
-use ce_core::{Content, Json, Message, Part, Role};
+use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Role};
 use ce_wire::import::{Document, Shape, is_suspect};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde_json::{Map, Value};
 
 use super::rest::{Unchecked, own_keys};
 use super::{Fields, Request};
@@ -41,13 +42,21 @@ impl Request {
             None if input.is_list() => input.read_quickly().map(bare),
             None => input.read_quickly::<Box<Unchecked>>(),
         };
-        let request = match ours {
+        let mut request = match ours {
             Some(ours) if !is_suspect(&ours.0.messages, ours.0.rest.iter().map(|it| &*it.0)) => {
                 ours.0
             }
             ours => Self::read_any(&input, shape, ours)?,
         };
         request.check(if input.is_list() { "" } else { "messages" })?;
+        let unread = request.messages.iter().filter(|it| says_nothing(it));
+        request.repairs.extend(unread.filter_map(|message| {
+            let detail = format!(
+                "a message has no `content`, and its `{}` is not read",
+                stray_field(message)?
+            );
+            Some(Repair::new(RepairKind::BlockDropped, &message.id, detail))
+        }));
         Ok(request)
     }
 
@@ -81,6 +90,8 @@ impl Request {
             return Err(ReadError::new(format!("{root}[{at}].role"), "a message needs a role"));
         }
         let mut spoken = self.messages.iter().filter(|message| message.role != Role::System);
+        let hides_something =
+            |it: &Message| !it.content.parts().is_empty() || stray_field(it).is_some();
         if spoken.clone().all(says_nothing) && spoken.any(hides_something) {
             let cause = "nothing in the history can be read: no message has `content` or a known shape's parts";
             return Err(ReadError::new(root, cause));
@@ -115,15 +126,30 @@ fn says_nothing(message: &Message) -> bool {
         && message.metadata.is_none()
 }
 
-/// Whether a message that says nothing has a field where its words might be.
-fn hides_something(message: &Message) -> bool {
-    const BOOKKEEPING: [&str; 8] =
-        ["role", "id", "parentId", "tool_call_id", "name", "model", "createdAt", "updatedAt"];
-    let row = message.source.row().and_then(|row| row.parse::<serde_json::Map<_, _>>().ok());
-    let may_hold_words = |(key, value): &(String, serde_json::Value)| {
-        value.to_string().len() > "null".len() && !BOOKKEEPING.contains(&key.as_str())
+/// The field where the words of a row with no `content` might be.
+fn stray_field(message: &Message) -> Option<String> {
+    const BOOKKEEPING: [&str; 12] = [
+        "role",
+        "id",
+        "parentId",
+        "agentId",
+        "tool_call_id",
+        "name",
+        "model",
+        "provider",
+        "createdAt",
+        "updatedAt",
+        "error",
+        "pluginError",
+    ];
+    let row: Map<String, Value> = message.source.row()?.parse().ok()?;
+    let may_hold_words = |(key, value): &(&String, &Value)| {
+        let has_letters = || value.to_string().contains(char::is_alphanumeric);
+        (value.is_string() || value.is_array() || value.is_object())
+            && has_letters()
+            && !BOOKKEEPING.contains(&key.as_str())
     };
-    !message.content.parts().is_empty() || row.into_iter().flatten().any(|it| may_hold_words(&it))
+    row.iter().find(may_hold_words).filter(|_| !row.contains_key("content")).map(|it| it.0.clone())
 }
 
 /// The same as [`Request::from_json`], but for a copy of the text.

@@ -55,7 +55,7 @@ fn nearest(key: &str) -> Option<&'static str> {
     let key = key.to_lowercase();
     let known = KEYS.iter().copied().chain(Settings::common_keys());
     let likeness = known.map(|known| (strsim::jaro_winkler(&key, &known.to_lowercase()), known));
-    likeness.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.7).map(|it| it.1)
+    likeness.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.85).map(|it| it.1)
 }
 
 /// A request as the derived reader gives it, with its other fields, before it is checked.

@@ -102,5 +102,11 @@ fn a_result_may_be_any_json_and_reads_as_it_was_meant() {
 fn a_history_of_which_nothing_can_be_read_is_an_error() {
     let error = Request::from_json(r#"[{"sender": "ana", "body": "Hello"}]"#).unwrap_err();
     assert!(error.to_string().contains("[0]"), "{error}");
+    assert!(Request::from_json(r#"[{"role": "user", "text": "Hi"}]"#).is_err());
+    assert!(
+        Request::import(r#"[{"role": "user", "parts": [{"text": "Hi"}]}]"#, Anthropic).is_err()
+    );
+    let partly = json!([{"role": "user", "content": "a"}, {"role": "user", "text": "b"}]);
+    assert!(load(&partly).repairs[0].detail.contains("`text`"));
     assert_eq!(build(&engine(), &json!({"input": "Hello"}))["messages"][0]["content"], "Hello");
 }

@@ -97,7 +97,7 @@ fn with_system(talk: &Talk, system: Value, rows: Vec<Value>) -> Value {
 }
 
 /// The assistant's blocks in one row, and the results in another.
-fn two_rows(roles: [&str; 2], key: &str, blocks: [Vec<Value>; 4]) -> Vec<Value> {
+fn two_rows(roles: [&str; 2], key: &str, blocks: &[Vec<Value>; 4]) -> Vec<Value> {
     let rows = roles.into_iter().zip([blocks[..3].concat(), blocks[3].clone()]);
     rows.filter(|(_, all)| !all.is_empty())
         .map(|(role, all)| json!({"role": role, key: all}))
@@ -159,7 +159,7 @@ const ANTHROPIC: Spelling = Spelling {
     thought: |text| json!({"type": "thinking", "thinking": text, "signature": "c2ln"}),
     call: |it| json!({"type": "tool_use", "id": it.id, "name": "find", "input": it.input}),
     result: |it| json!({"type": "tool_result", "tool_use_id": it.id, "content": [{"type": "text", "text": it.result}]}),
-    step: |blocks| two_rows(["assistant", "user"], "content", blocks),
+    step: |blocks| two_rows(["assistant", "user"], "content", &blocks),
     ..CHAT
 };
 
@@ -170,7 +170,7 @@ const GEMINI: Spelling = Spelling {
     call: |it| json!({"functionCall": {"name": "find", "args": it.input}}),
     result: |it| json!({"functionResponse": {"name": "find", "response": {"found": it.result}}}),
     user: |parts| json!({"role": "user", "parts": parts}),
-    step: |blocks| two_rows(["model", "user"], "parts", blocks),
+    step: |blocks| two_rows(["model", "user"], "parts", &blocks),
 };
 
 const BEDROCK: Spelling = Spelling {
@@ -186,7 +186,7 @@ const AI_SDK_MODEL: Spelling = Spelling {
     thought: |text| json!({"type": "reasoning", "text": text}),
     call: |it| json!({"type": "tool-call", "toolCallId": it.id, "toolName": "find", "input": it.input}),
     result: |it| json!({"type": "tool-result", "toolCallId": it.id, "toolName": "find", "output": {"type": "json", "value": [it.result]}}),
-    step: |blocks| two_rows(["assistant", "tool"], "content", blocks),
+    step: |blocks| two_rows(["assistant", "tool"], "content", &blocks),
     ..CHAT
 };
 

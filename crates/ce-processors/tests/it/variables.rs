@@ -174,7 +174,7 @@ fn at_most_16_mib_is_added() {
     let mut variables = Variables::default();
     variables.set("m", "x".repeat(1 << 20));
     trusting(&vec![user("{{m}}"); 16], |c| {
-        assert_eq!(fill_variables(c, &variables, &[], 1), Ok(()))
+        assert_eq!(fill_variables(c, &variables, &[], 1), Ok(()));
     });
     trusting(&vec![user("{{m}}"); 17], |c| {
         assert_eq!(fill_variables(c, &variables, &[], 1), Err(TooMuchText));

@@ -16,7 +16,7 @@ pub(super) static IMPORTER: Importer = Importer {
     is_row,
     reads_our_rows: false,
     body: |body, history| {
-        ["system", "instructions"].iter().for_each(|key| history.take_system(body, key))
+        ["system", "instructions"].iter().for_each(|key| history.take_system(body, key));
     },
     row,
     block: |_, _| {},
@@ -73,7 +73,7 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             for part in &parts {
                 match part.kind().as_str() {
                     "tool-result" => {
-                        add_answer(answer(part, part.text("toolName"), history), history)
+                        add_answer(answer(part, part.text("toolName"), history), history);
                     }
                     kind => history.skip(kind),
                 }
@@ -154,7 +154,7 @@ fn add_step(step: &[Object], history: &mut History) {
             "reasoning" | "redacted-reasoning" => add_thought(block, &said, issuer, history),
             kind if is_for_display(kind) && !block.has("state") => history.skip(kind),
             _ if block.is("providerExecuted") => {
-                _ = history.leave_out(&kind, "the provider ran it")
+                _ = history.leave_out(&kind, "the provider ran it");
             }
             "tool-result" => answers.push(answer(block, block.text("toolName"), history)),
             kind if kind.starts_with("tool-") || kind == "dynamic-tool" => {

@@ -140,6 +140,13 @@ impl Document {
             })?;
         }
         let (messages, repairs) = history.finish();
+        let is_unread = repairs.is_empty() && messages.iter().all(|it| it.role == Role::System);
+        if shape.is_some() && is_unread && rows.iter().any(|row| row.role() != Role::System) {
+            return Err(ReadError::new(
+                root,
+                "nothing in the history is in the shape that is named",
+            ));
+        }
         let settings = api.filter(|_| !is_list).map(|from| {
             let is_surely_a_body = shape.is_some() || key != "messages";
             let is_setting = |(key, value): &mut (Text, Json)| match key.as_str() {

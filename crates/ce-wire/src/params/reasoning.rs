@@ -238,7 +238,12 @@ impl Params {
         let path = given.is_own.then_some(given.path).or_else(|| rules.path_of(Setting::Effort));
         let Some((effort, path)) = nearest.zip(path) else {
             if asked != Effort::None || model.thinks_by_default {
-                repairs.push(dropped(given.path, "the model takes no effort here"));
+                let why = if model.effort_is_budget() {
+                    "the model thinks by a budget, for which this request has no room"
+                } else {
+                    "the model takes no effort here"
+                };
+                repairs.push(dropped(given.path, why));
             }
             return None;
         };

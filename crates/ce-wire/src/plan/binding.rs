@@ -45,8 +45,11 @@ impl Plan<'_> {
         for (index, link) in links.iter().enumerate() {
             if let Some(entry) = entry_of(link).filter(|_| !(start..end).contains(&index)) {
                 self.remove_blocks(entry, |_, block| block.thought().is_some());
-                let detail =
-                    Text::from_static("the thinking is bound to a prompt that has changed");
+                let detail = Text::from_static(if link.prefix.is_empty() && link.is_bound {
+                    "the thinking is bound to its prompt, and only a reply that we read says which"
+                } else {
+                    "the thinking is bound to a prompt that has changed"
+                });
                 self.report(RepairKind::ReasoningDropped, &link.message_id, detail);
             }
         }
