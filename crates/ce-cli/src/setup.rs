@@ -100,8 +100,9 @@ fn counter(name: &Path) -> Result<Arc<dyn Counter>> {
 
 fn tokenizer_file(path: &Path) -> Result<HuggingFace> {
     let unusable = format!(
-        "--tokenizer {} is not estimate, o200k_base, cl100k_base or a tokenizer.json",
-        path.display()
+        "--tokenizer {} is not estimate, {} or a tokenizer.json",
+        path.display(),
+        Encoding::ALL.iter().map(|it| it.as_str()).collect::<Vec<_>>().join(", "),
     );
     // The tokenizers crate panics on some damage, which a release build cannot catch.
     let damaged = format!("{unusable}: its merges or its normalizer are damaged");

@@ -134,7 +134,7 @@ fn explain_keeps_users_text_harmless() {
 fn the_schema_describes_a_request() {
     let schema = json(&["schema"], "");
     assert_eq!(schema["required"], json!(["messages"]));
-    assert_eq!(schema["$defs"]["Budget"]["required"], json!(["contextWindow"]));
+    assert_eq!(schema["$defs"]["Thrift"]["enum"], json!([false, true, "lean"]));
 }
 
 #[test]

@@ -25,8 +25,8 @@ pub trait CountTokens {
 /// What a model API adds to the text of a prompt. Every figure is an upper bound that does not
 /// depend on neighbouring messages, so that the budget can add and subtract them.
 pub trait TargetCosts {
-    /// The tokens that any request costs: framing, and turns added at its start or end.
-    fn request(&self, counter: &dyn CountTokens) -> usize;
+    /// The tokens that any request costs: framing, hidden prompts, and turns added at its ends.
+    fn request(&self, has_tools: bool, counter: &dyn CountTokens) -> usize;
 
     /// The tokens of a tool as it is sent, its schema rewritten.
     fn tool(&self, tool: &Tool, counter: &dyn CountTokens) -> usize;
@@ -34,4 +34,10 @@ pub trait TargetCosts {
     /// The tokens of all that is sent for a flat message except its text parts: framing, media or
     /// the notes that stand for them, calls, ids, reasoning, and any bridging turn.
     fn message(&self, message: &Message, counter: &dyn CountTokens) -> usize;
+
+    /// The same with its text.
+    fn whole(&self, message: &Message, counter: &dyn CountTokens) -> usize {
+        let text = message.content.passages().map(|passage| counter.count_passage(passage));
+        text.sum::<usize>() + self.message(message, counter)
+    }
 }

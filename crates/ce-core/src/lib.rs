@@ -31,6 +31,7 @@ mod costs;
 mod date;
 pub mod json;
 mod message;
+mod notes;
 mod passage;
 mod pipeline;
 mod prompt;
@@ -42,10 +43,11 @@ pub use costs::{CountTokens, TargetCosts};
 pub use date::Date;
 pub use json::Json;
 pub use message::{
-    Attachments, Card, Content, ContextSelection, File, FilePart, LineRange, Media, Message,
+    Attachments, Card, Content, ContextSelection, File, FilePart, Form, LineRange, Media, Message,
     MessageMetadata, PageSelection, Part, Place, Plugin, Reaction, Reasoning, Role, Snapshot,
     Source, TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
 };
+pub use notes::{Notes, PromptSize};
 pub use passage::{Holders, Kind, Passage, STORED, Segment};
 pub use pipeline::{
     BoxError, Context, DetailedError, Fact, FnProcessor, Layout, Metadata, Pipeline, PipelineError,

@@ -1,7 +1,10 @@
 //! The flat, typed result of a pipeline.
 
 use crate::json::{WriteJson, Writer};
-use crate::{Content, Json, Message, Reasoning, Role, Text, Tool, ToolCall, Trace};
+use crate::{
+    Content, Json, Message, MessageMetadata, Notes, Reasoning, Role, Text, Tool, ToolCall,
+    ToolError, Trace,
+};
 
 /// What a model is sent. It cannot hold a card or an unknown role.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -12,6 +15,8 @@ pub struct Prompt {
     pub tools: Vec<Tool>,
     /// Whether the target must be told to call none of the tools.
     pub forbid_calls: bool,
+    /// What the reply is to store for later builds.
+    pub notes: Notes,
 }
 
 impl Prompt {
@@ -19,7 +24,7 @@ impl Prompt {
     pub fn new(messages: Vec<Message>, tools: Vec<Tool>) -> Self {
         // A turn is smaller than a message, so collecting reuses the buffer.
         let turns = messages.into_iter().map(Turn::from).collect();
-        Self { messages: turns, tools, forbid_calls: false }
+        Self { messages: turns, tools, ..Self::default() }
     }
 }
 
@@ -103,6 +108,24 @@ impl From<Message> for Turn {
         };
         let Message { content, name, id, trace, .. } = message;
         Self { speaker, content, name, id, trace }
+    }
+}
+
+/// As much of the message as a turn keeps.
+impl From<Turn> for Message {
+    fn from(Turn { speaker, content, name, id, trace }: Turn) -> Self {
+        let plain = Self { id, name, trace, ..Self::new(speaker.role(), content) };
+        match speaker {
+            Speaker::System | Speaker::User => plain,
+            Speaker::Assistant(Step { calls, reasoning, model, replay }) => {
+                let metadata =
+                    Some(Box::new(MessageMetadata { replay, ..MessageMetadata::default() }));
+                Self { model, calls, reasoning, metadata, ..plain }
+            }
+            Speaker::Tool(Answer { call_id, is_error }) => {
+                Self { tool_call_id: call_id, error: is_error.then(ToolError::default), ..plain }
+            }
+        }
     }
 }
 

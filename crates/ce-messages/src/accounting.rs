@@ -59,8 +59,10 @@ impl Engine {
         }
 
         let mut threshold = Threshold::default();
-        if let Some(budget) = &request.budget {
-            threshold.max_window_tokens = budget.context_window;
+        if let Some(window) =
+            request.budget.as_ref().and_then(|_| request.window(&request.settings()))
+        {
+            threshold.max_window_tokens = window;
         }
         let check = threshold.check(accounting.raw_total);
         let support = MediaSupport {

@@ -7,28 +7,31 @@ use ce_core::{Context, Pipeline, PipelineError, Run};
 use ce_tokens::Counter;
 use ce_wire::{Reply, Target, Ticket};
 
-use crate::budget::{self, Counters};
+use crate::budget::{self, Memory, Overflow};
+use crate::counting::Counters;
 use crate::{Built, Error, Rendered, Request, pipeline};
 
 /// The default pipeline, open to change. Make one and share it: it remembers token counts.
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) pipeline: Pipeline<Request>,
-    pub(crate) counters: Arc<Counters>,
+    pub(crate) memory: Arc<Memory>,
 }
 
 impl Engine {
     /// An engine with the default pipeline. Nothing is loaded until it is needed.
     pub fn new() -> Self {
-        let counters = Arc::new(Counters::default());
-        Self { pipeline: pipeline::default(Arc::clone(&counters)), counters }
+        let memory = Arc::<Memory>::default();
+        Self { pipeline: pipeline::default(Arc::clone(&memory)), memory }
     }
 
     /// Counts budgets and explanations with `counter`, whatever the model.
     pub fn with_counter(mut self, counter: impl Counter + 'static) -> Self {
-        self.counters = Arc::new(Counters::always(counter));
+        self.memory = Arc::new(Memory { counters: Counters::always(counter), ..Memory::default() });
         // If the caller removed the budget step, it stays removed.
-        let _ = self.pipeline.replace(budget::STEP, budget::step(Arc::clone(&self.counters)));
+        let _ = self
+            .pipeline
+            .replace(budget::STEP, budget::step(Arc::clone(&self.memory), Overflow::Fails));
         self
     }
 

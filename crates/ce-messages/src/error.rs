@@ -11,6 +11,9 @@ pub enum Error {
     /// What cannot be cut does not fit the budget.
     #[error("budget: {0}")]
     OverBudget(OverBudget),
+    /// A budget gives no window, and that of this model is not known.
+    #[error("budget: the window of `{0}` is not known; set `budget.contextWindow` to the server's")]
+    NoWindow(String),
     /// A step ended the run early, for this reason, so there is no body to send.
     #[error("a step aborted the build: {0}")]
     Aborted(String),

@@ -26,6 +26,7 @@
 
 mod accounting;
 mod budget;
+mod counting;
 mod engine;
 mod error;
 pub mod explain;
@@ -43,7 +44,7 @@ pub use ce_core::{
     BoxError, Context, Date, FnProcessor, Json, Layout, Message, Processor, Prompt, Role, Text,
     Tool, json,
 };
-pub use ce_processors::{Budget, Variables};
+pub use ce_processors::{Budget, Thrift, Variables};
 pub use ce_providers::context::{ContextBlock, ContextSlot};
 pub use ce_slots::{Block, Injector, Slot};
 pub use ce_wire::import::Shape;

@@ -14,14 +14,14 @@ use ce_providers::{
 use ce_slots::Slot::{BeforeFirstUser, LastUser, System, SystemAtEnd, UserAtEnd};
 use ce_slots::{Block, EveryUser, Injector, Slot};
 
-use crate::budget::{self, Counters};
+use crate::budget::{self, Memory, Overflow};
 use crate::{Request, offer};
 
 pub(crate) const DATE: &str = "DateInjector";
 pub(crate) const ATTACHMENTS: &str = "AttachmentsInjector";
 
 #[rustfmt::skip]
-pub(crate) fn default(counters: Arc<Counters>) -> Pipeline<Request> {
+pub(crate) fn default(memory: Arc<Memory>) -> Pipeline<Request> {
     let mut pipeline = Pipeline::new();
     pipeline
         // Truncation is first: after the injectors it would count and cut their messages, and
@@ -108,7 +108,7 @@ pub(crate) fn default(counters: Arc<Counters>) -> Pipeline<Request> {
 
         // Force finish must be the last word, and the budget must see all that is sent.
         .push(inject("ForceFinishInjector", SystemAtEnd, |r| system::force_finish(r.force_finish)))
-        .push(budget::step(counters))
+        .push(budget::step(memory, Overflow::Fails))
         .push(step("MessageCleanupProcessor", |c, _| steps::clean_up(c)));
     pipeline
 }

@@ -19,6 +19,7 @@
 //! under the MIT licence in `LICENSE-LITELLM`. The rules by family and version are our own.
 
 mod catalogue;
+mod counting;
 mod effort;
 mod family;
 #[rustfmt::skip]
@@ -35,6 +36,7 @@ mod stem;
 mod words;
 
 pub use catalogue::ids;
+pub use counting::Counting;
 pub use effort::{Effort, Efforts};
 pub use family::{Family, Tokenizer};
 pub use media::{ImageTokens, Limits, Media};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ChatTools, Effort, Efforts, Family, ForcedTool, ImageTokens, Limits, Media, Prices,
+    ChatTools, Counting, Effort, Efforts, Family, ForcedTool, ImageTokens, Limits, Media, Prices,
     ReasoningField, Sampling, Tokenizer,
 };
 
@@ -30,6 +30,8 @@ pub struct Model {
     pub prices: Option<Prices>,
     /// Its vocabulary, if that is published.
     pub tokenizer: Option<Tokenizer>,
+    /// What it bills beyond the text.
+    pub counting: Counting,
 
     /// What it takes beside text.
     pub media: Media,
@@ -102,6 +104,7 @@ impl Default for Model {
             output_limit: None,
             prices: None,
             tokenizer: None,
+            counting: Counting::default(),
             media: Media::default(),
             images_in_results: false,
             image_tokens: None,

@@ -99,6 +99,7 @@ struct Owner {
     agent_id: Text,
     model: Text,
     trace: Trace,
+    pinned: bool,
 }
 
 impl Owner {
@@ -107,12 +108,13 @@ impl Owner {
             agent_id: message.agent_id.clone(),
             model: message.model.clone(),
             trace: message.trace,
+            pinned: message.pinned,
         }
     }
 
     /// The owner for a message that has its own author, such as a council's member.
     fn member(&self, member: &Message) -> Self {
-        Self { trace: self.trace, ..Self::of(member) }
+        Self { trace: self.trace, pinned: self.pinned || member.pinned, ..Self::of(member) }
     }
 
     fn trace(&self, stored_role: Role) -> Trace {
@@ -133,6 +135,7 @@ impl Flat<'_> {
         }
         let Some(mut card) = message.card.take_if(|card| is_container(message.role, card)) else {
             message.trace = owner.trace(message.role);
+            message.pinned |= owner.pinned;
             return self.out.push(message);
         };
         let before = self.out.len();
@@ -179,7 +182,12 @@ impl Flat<'_> {
 
     fn tasks(&mut self, tasks: Vec<Message>, owner: &Owner) {
         self.counts.tasks += tasks.len();
-        let as_task = |task| Message { role: Role::Task, trace: owner.trace(Role::Task), ..task };
+        let as_task = |task: Message| Message {
+            role: Role::Task,
+            pinned: task.pinned || owner.pinned,
+            trace: owner.trace(Role::Task),
+            ..task
+        };
         self.out.extend(tasks.into_iter().map(as_task));
     }
 
@@ -217,6 +225,7 @@ impl Flat<'_> {
             return steps.for_each(|step| self.step(step, owner));
         }
         step.role = Role::Assistant;
+        step.pinned |= owner.pinned;
         step.trace = owner.trace(Role::Assistant);
         step.agent_id = owner.agent_id.clone();
         if step.model.is_empty() {

@@ -35,7 +35,7 @@ mod template;
 mod typed;
 mod variables;
 
-pub use budget::{Budget, OverBudget, fit_budget};
+pub use budget::{Budget, Fitting, OverBudget, ShortForms, Thrift, fit_budget};
 pub use calls::{convert_calls, dotted_name, drop_disabled_calls, pair_results, strip_calls};
 pub use cleanup::clean_up;
 pub use content::{

@@ -34,11 +34,13 @@ mod accounting;
 mod attachments;
 mod counter;
 mod estimator;
-#[cfg(any(feature = "huggingface", feature = "tiktoken"))]
+#[cfg(any(feature = "huggingface", feature = "tiktoken", feature = "tiktoken-rs"))]
 mod exact;
 mod memo;
 mod rounding;
 mod sources;
+#[cfg(feature = "tiktoken")]
+mod stand_in;
 mod threshold;
 
 pub use accounting::{Accounting, DEFAULT_DRIFT, MessageTokens, ToolTokens, account};
@@ -49,7 +51,11 @@ pub use estimator::Estimator;
 pub use exact::huggingface::{HuggingFace, TokenizerError};
 #[cfg(feature = "tiktoken")]
 pub use exact::tiktoken::{Encoding, UnknownEncoding};
+#[cfg(feature = "tiktoken-rs")]
+pub use exact::tiktoken_rs::TiktokenRs;
 pub use memo::Memo;
 pub use rounding::scale_up;
 pub use sources::BySource;
+#[cfg(feature = "tiktoken")]
+pub use stand_in::StandIn;
 pub use threshold::{CompressionCheck, Threshold};

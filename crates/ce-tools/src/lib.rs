@@ -11,8 +11,8 @@ mod parameters;
 mod step;
 
 pub use arguments::{
-    ArgumentRepairer, Arguments, ArgumentsError, Recovered, parse_lenient, read_arguments,
-    sanitize_arguments,
+    ArgumentRepairer, Arguments, ArgumentsError, Recovered, has_omission, omission, parse_lenient,
+    read_arguments, sanitize_arguments,
 };
 pub use checker::{Candidate, EnableRules};
 pub use engine::{FilterReason, FilteredTool, GeneratedTools, ToolsEngine, ToolsRequest};

@@ -25,6 +25,8 @@ const PART: usize = 1;
 const CALL: usize = 8;
 /// What frames a result's id, beyond a message.
 const RESULT: usize = 3;
+/// An allowance for the hidden description of a provider's own tool.
+const PROVIDERS_TOOL: usize = 700;
 
 impl Target {
     /// What this target adds to a prompt's text, for a budget to count.
@@ -51,32 +53,56 @@ pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCost
     let system = ["system", "instructions", "systemInstruction"];
     let system = system.into_iter().filter_map(|key| Some(params.get(key)?.to_string().into()));
     let tools = params.tools.iter().flatten().map(|tool| tool.compact().into());
-    Costs { from_params: system.chain(tools).chain(params.format_text()).collect(), rules }
+    let format = params.format_text();
+    let counting = rules.model.counting;
+    let hidden =
+        counting.request as usize + format.as_ref().map_or(0, |_| counting.output_schema as usize);
+    let has_tools = params.tools.is_some();
+    let from_params = system.chain(tools).chain(format).collect();
+    Costs { rules, from_params, hidden, has_tools, is_printed: target.is_none() }
 }
 
 struct Costs {
     rules: Rules,
     /// What `params` adds to the prompt.
     from_params: Vec<Text>,
+    /// What the provider adds to it, tools aside.
+    hidden: usize,
+    /// Whether `params` has tools.
+    has_tools: bool,
+    /// Whether there is no target, so that all stored reasoning goes out.
+    is_printed: bool,
 }
 
 impl TargetCosts for Costs {
-    fn request(&self, counter: &dyn CountTokens) -> usize {
-        let profile = &self.rules.profile;
+    fn request(&self, has_tools: bool, counter: &dyn CountTokens) -> usize {
+        let Rules { profile, model, .. } = &self.rules;
         let ends = if profile.turns.user_at_both_ends { 2 } else { 0 };
         let given = self.from_params.iter().map(|text| PART + counter.count_text(text));
-        let stand_in = profile.calls.need_a_tool.then(|| self.tool(&tools::STAND_IN, counter));
-        REQUEST + ends * bridge(&words::USER_BRIDGE, counter) + given.chain(stand_in).sum::<usize>()
+        let tools = match has_tools || self.has_tools {
+            true => model.counting.tools as usize,
+            false if profile.calls.need_a_tool => {
+                model.counting.tools as usize + self.tool(&tools::STAND_IN, counter)
+            }
+            false => 0,
+        };
+        REQUEST
+            + self.hidden
+            + tools
+            + ends * bridge(&words::USER_BRIDGE, counter)
+            + given.sum::<usize>()
     }
 
     fn tool(&self, tool: &Tool, counter: &dyn CountTokens) -> usize {
-        let target = self.rules.target;
+        let (target, counting) = (self.rules.target, self.rules.model.counting);
+        let indents = counting.indents_tools;
         let own = [
             tool.name.as_str(),
             tool.description.as_deref().unwrap_or_default(),
             tool.parameters.as_ref().map_or("", Json::as_str),
             // Its schema is rewritten for the model.
             self.rules.model_name.as_str(),
+            if indents { "indented" } else { "" },
         ];
         let rest = tool.rest.iter().flat_map(|(key, value)| [key.as_str(), value.as_str()]);
         let all: Vec<&str> =
@@ -91,10 +117,13 @@ impl TargetCosts for Costs {
             }
             // The model sees the characters, however they were escaped.
             let value = serde_json::from_slice::<Value>(&out);
-            value.map_or_else(|_| String::from_utf8_lossy(&out).into(), |value| value.to_string())
+            let spell = |value| if indents { format!("{value:#}") } else { format!("{value}") };
+            value.map_or_else(|_| String::from_utf8_lossy(&out).into(), spell)
         };
         let inputs = if all.is_empty() { &own[..] } else { &all };
-        PART + counter.count_derived(target.name(), inputs, &declaration)
+        // A provider explains its own tool to the model.
+        let hidden = if tool.is_provided() { PROVIDERS_TOOL } else { 0 };
+        PART + hidden + counter.count_derived(target.name(), inputs, &declaration)
     }
 
     fn message(&self, message: &Message, counter: &dyn CountTokens) -> usize {
@@ -104,7 +133,11 @@ impl TargetCosts for Costs {
             return bridge(&words::USER_BRIDGE, counter);
         }
         let meter = Meter { rules: &self.rules, counter };
-        plan.entries.iter().map(|entry| meter.entry(entry, plan.blocks(entry))).sum()
+        let has_thought =
+            || plan.entries.iter().flat_map(|it| plan.blocks(it)).any(|it| it.thought().is_some());
+        let printed = message.reasoning.as_ref().filter(|_| self.is_printed && !has_thought());
+        let entries = plan.entries.iter().map(|entry| meter.entry(entry, plan.blocks(entry)));
+        entries.chain(printed.map(|reasoning| MESSAGE + meter.text(reasoning.text()))).sum()
     }
 }
 
@@ -119,6 +152,9 @@ impl Meter<'_> {
         let is_split = profile.turns.blocks_are_messages && entry.role == Role::Assistant;
         let parts = blocks.iter().filter(|block| block.call().is_none()).count();
         let mut tokens = MESSAGE + parts.saturating_sub(1) * if is_split { MESSAGE } else { PART };
+        // A template puts tags around each call and each result too.
+        let tagged = blocks.len() - parts + usize::from(entry.answers.is_some());
+        tokens += self.rules.model.counting.message as usize * (1 + 3 * tagged);
         tokens += entry.name.as_ref().map_or(0, |name| PART + self.text(name));
         tokens += self.json(entry.with.as_ref());
         if let Some(answers) = &entry.answers {

@@ -167,6 +167,8 @@ pub(crate) enum Signed {
 pub(crate) struct MarkRules {
     /// Whether a marker may follow these blocks.
     pub(crate) takes: fn(Role, &[Block<'_>]) -> bool,
+    /// How many a request may have.
+    pub(crate) most: usize,
     /// How many blocks are searched from a marker, the marked one included.
     pub(crate) look_back: usize,
     pub(crate) on_tools: bool,

@@ -5,11 +5,12 @@
 
 use std::ops::Not;
 
-use ce_core::{Json, Text};
+use ce_core::{Json, Notes, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::Target;
 use crate::media::Media;
+use crate::object::Object;
 
 const VERSION: u32 = 2;
 
@@ -42,6 +43,9 @@ pub(crate) struct Replay {
     /// Settings for the request that goes on with this turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) resume: Option<Json>,
+    /// What the build left for later ones, which read it with [`Notes::of`].
+    #[serde(skip_deserializing, skip_serializing_if = "Notes::is_empty")]
+    pub(crate) notes: Notes,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
@@ -140,6 +144,20 @@ impl Replay {
     pub(crate) fn read(stored: &Json) -> Option<(Target, Self)> {
         let replay = stored.parse::<Self>().ok().filter(|it| (1..=VERSION).contains(&it.v))?;
         Some((replay.target.parse().ok()?, replay))
+    }
+
+    /// Leaves what the calls need, and a provider's summary, which stands for all before it.
+    pub(crate) fn make_old(&mut self) {
+        self.with = None;
+        self.items.retain_mut(|item| match item {
+            Item::Thought(_) | Item::Media(_) => false,
+            Item::Opaque(opaque) => Object::of(&opaque.block).kind() == "compaction",
+            Item::Text(span) => {
+                (span.signature, span.citations) = Default::default();
+                true
+            }
+            Item::Call | Item::Called(_) => true,
+        });
     }
 
     pub(crate) fn to_json(&self) -> Json {

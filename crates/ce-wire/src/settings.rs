@@ -4,6 +4,7 @@ use ce_core::{Json, Text};
 use ce_models::Model;
 use serde::{Deserialize, Serialize};
 
+use crate::object::Object;
 use crate::params::{Params, refused};
 use crate::{RenderError, Target};
 
@@ -64,9 +65,16 @@ impl Settings {
             .output_limit(&overridden(&Model::named(&params.model), self.model_info.as_ref()).ok()?)
     }
 
+    /// The model that is asked: `params` may name another.
+    pub fn model_name(&self) -> Text {
+        let named =
+            self.params.as_ref().and_then(|params| Object::of(params).get("model")?.as_text());
+        named.unwrap_or_else(|| self.model.clone())
+    }
+
     /// The catalogue's entry for the model, with `model_info` laid over it.
     pub fn model_entry(&self) -> Result<Model, RenderError> {
-        overridden(&Model::named(&self.model), self.model_info.as_ref())
+        overridden(&Model::named(&self.model_name()), self.model_info.as_ref())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ce_core::json::{WriteJson, Writer, serialize_written};
-use ce_core::{Json, Prompt, Speaker, Text};
+use ce_core::{Form, Json, Notes, Prompt, Speaker, Text};
 use ce_tools::{Api, Manifest};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -57,6 +57,11 @@ pub(crate) struct Contents {
     /// The provider's own calls that the reply may answer.
     #[serde(default)]
     pub(crate) open: Vec<Text>,
+    /// Whether the prompt may have shown clipped arguments.
+    #[serde(default)]
+    pub(crate) clipped: bool,
+    #[serde(default)]
+    pub(crate) notes: Notes,
 }
 
 /// The names in a manifest.
@@ -94,6 +99,9 @@ impl Ticket {
                 || plan.params.asked_choice() == Some(Choice::None),
             prefix: plan.digest.clone(),
             open: plan.open.clone(),
+            clipped: asked.prompt.notes.size.is_some()
+                && turns.iter().any(|turn| turn.trace.form != Form::Whole),
+            notes: asked.prompt.notes.clone(),
         }))
     }
 
@@ -130,6 +138,8 @@ impl WriteJson for Ticket {
             forbid_calls,
             prefix,
             open,
+            clipped,
+            notes,
         } = &*self.0;
         writer.object(|writer| {
             writer
@@ -141,6 +151,10 @@ impl WriteJson for Ticket {
             writer.optional("tools", some(tools)).optional("manifests", some(manifests));
             writer.optional("forbidCalls", forbid_calls.then_some(&true));
             writer.optional("prefix", prefix.non_empty()).optional("open", some(open));
+            writer.optional("clipped", clipped.then_some(&true));
+            if !notes.is_empty() {
+                writer.key("notes").serialized(notes);
+            }
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ce_messages::explain::{Diff, Explanation, Segment};
+use ce_messages::explain::{Diff, Explanation, FRAMING, Segment};
 
 use super::{describe, headline, location, preview};
 use crate::output::is_control;
@@ -45,6 +45,7 @@ impl Display for Page<'_> {
         if let Some(diff) = &self.0.diff {
             page.cache(diff, out)?;
         }
+        page.cuts(out)?;
         page.repairs(out)?;
         page.messages(out)?;
         writeln!(out, "</html>")
@@ -63,8 +64,9 @@ impl Sections<'_> {
     }
 
     fn bar(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let Explanation { segments, total_tokens, limit, diff, .. } = self.explanation;
-        let window = limit.unwrap_or(0).max(*total_tokens);
+        let Explanation { segments, counted_tokens, framing_tokens, limit, diff, .. } =
+            self.explanation;
+        let window = limit.unwrap_or(0).max(*counted_tokens);
         write!(out, r#"<div class="bar">"#)?;
         for run in segments.chunk_by(|a, b| a.origin == b.origin) {
             let tokens = tokens(run);
@@ -77,7 +79,9 @@ impl Sections<'_> {
             )?;
             write!(out, r#"style="width:{width:.3}%;--hue:{}"></a>"#, self.hue(origin))?;
         }
-        writeln!(out, "</div>")?;
+        let (width, hue) = (percent(*framing_tokens, window), self.hue(FRAMING));
+        write!(out, r#"<a title="{FRAMING}: {framing_tokens} tokens" "#)?;
+        writeln!(out, r#"style="width:{width:.3}%;--hue:{hue}"></a></div>"#)?;
         if let Some(diff) = diff {
             writeln!(
                 out,
@@ -105,8 +109,22 @@ impl Sections<'_> {
                 self.hue(origin),
                 Shown(origin)
             )?;
-            let share = share(tokens, self.explanation.total_tokens);
+            let share = share(tokens, self.explanation.counted_tokens);
             writeln!(out, r#"<td class="number">{tokens}<td class="number">{share}"#)?;
+        }
+        writeln!(out, "</table>")
+    }
+
+    fn cuts(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        if self.explanation.cuts.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            out,
+            r#"<h2>What the budget saved</h2><table><tr><th>Cut<th class="number">Tokens"#
+        )?;
+        for cut in &self.explanation.cuts {
+            writeln!(out, r#"<tr><td>{}<td class="number">{}"#, cut.name, cut.saved_tokens)?;
         }
         writeln!(out, "</table>")
     }

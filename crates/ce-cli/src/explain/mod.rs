@@ -39,8 +39,12 @@ fn headline(explanation: &Explanation) -> String {
     let total = explanation.total_tokens;
     let of_limit =
         explanation.limit.map(|limit| format!(", {} of the limit of {limit}", share(total, limit)));
+    let counted = explanation.counted_tokens;
+    let corrected =
+        (counted != total).then(|| format!(" ({counted} before the last bill corrected it)"));
     format!(
-        "{total} tokens in {messages} message{}{}",
+        "{total} tokens{} in {messages} message{}{}",
+        corrected.unwrap_or_default(),
         if messages == 1 { "" } else { "s" },
         of_limit.unwrap_or_default()
     )

@@ -1,7 +1,7 @@
 //! An explanation as tables.
 
 use anstyle::AnsiColor;
-use ce_messages::explain::{Diff, Explanation};
+use ce_messages::explain::{Cut, Diff, Explanation};
 
 use super::{describe, headline, location, preview};
 use crate::output::harmless;
@@ -10,7 +10,7 @@ use crate::table::{Report, share, styled};
 const PREVIEW_CHARS: usize = 44;
 
 pub(super) fn report(explanation: &Explanation) -> Report {
-    let total = explanation.total_tokens;
+    let total = explanation.counted_tokens;
     let mut report = Report::default();
 
     report.heading("Segments");
@@ -33,6 +33,12 @@ pub(super) fn report(explanation: &Explanation) -> Report {
         [origin.to_owned(), tokens.to_string(), share(tokens, total)]
     };
     report.table(["origin", ">tokens", ">share"], explanation.by_origin().into_iter().map(row));
+
+    if !explanation.cuts.is_empty() {
+        report.heading("What the budget saved");
+        let row = |cut: &Cut| [cut.name.to_owned(), cut.saved_tokens.to_string()];
+        report.table(["cut", ">tokens"], explanation.cuts.iter().map(row));
+    }
 
     report.heading(if explanation.repairs.is_empty() { "No repairs" } else { "Repairs" });
     for repair in &explanation.repairs {

@@ -64,6 +64,8 @@ pub struct Message {
     pub card: Option<Box<Card>>,
     /// The rich-text form of a user's message.
     pub editor_data: Option<Json>,
+    /// Whether no limit may cut it, nor the step or card that it is or holds.
+    pub pinned: bool,
     /// Where the message came from. It is not stored.
     pub trace: Trace,
     /// The row that it was read from, which has the fields that are not above.
@@ -115,6 +117,11 @@ impl Message {
     /// The stored images, of the message or of the tool that it reports.
     pub fn images(&self) -> &[Media] {
         self.attachments.as_ref().map_or(&[], |attachments| &attachments.images)
+    }
+
+    /// Whether it, or any message inside it, is pinned.
+    pub fn holds_a_pin(&self) -> bool {
+        self.pinned || self.nested().any(Self::holds_a_pin)
     }
 
     /// The messages directly inside a card.
@@ -178,11 +185,34 @@ pub struct Trace {
     pub place: Place,
     /// Its role before any step changed that.
     pub stored_role: Role,
+    /// How much of it the budget has left.
+    pub form: Form,
+    /// Whether it opens the last of the old steps, after which a cache marker is worth having.
+    pub is_edge: bool,
+}
+
+/// How much of a message the budget has left.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Form {
+    /// All of it.
+    #[default]
+    Whole,
+    /// Less.
+    Clipped,
+    /// Less, and neither its reasoning nor what a provider's own tools did.
+    Old,
 }
 
 impl Default for Trace {
     fn default() -> Self {
-        Self { index: None, origin: STORED, place: Place::History, stored_role: Role::Absent }
+        Self {
+            index: None,
+            origin: STORED,
+            place: Place::History,
+            stored_role: Role::Absent,
+            form: Form::Whole,
+            is_edge: false,
+        }
     }
 }
 

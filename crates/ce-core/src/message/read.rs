@@ -8,8 +8,8 @@ use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visito
 use serde::{Deserialize, Deserializer};
 
 use super::{Content, Message, Place, Role, ToolCall, ToolError, ToolState, Usage};
-use crate::Text;
 use crate::json::{MAX_DEPTH, ReadError, Span, capture, is_shared, or_default, scalar, share};
+use crate::{Json, Text};
 
 /// Cards within cards. Each takes two levels of JSON, and the request around them takes three.
 const MAX_CARD_DEPTH: usize = (MAX_DEPTH - 3) / 2;
@@ -41,6 +41,7 @@ enum Key {
     AgentName,
     Meta,
     EditorData,
+    Pinned,
     ImageList,
     VideoList,
     AudioList,
@@ -249,6 +250,7 @@ fn read_field<'de, A: MapAccess<'de>>(
         Key::PluginError => message.error = map.next_value::<Failure>()?.0,
         Key::Reasoning => message.reasoning = map.next_value()?,
         Key::Metadata => message.metadata = map.next_value()?,
+        Key::Pinned => message.pinned = map.next_value::<Json>()?.as_str() == "true",
         Key::EditorData => message.editor_data = map.next_value()?,
 
         Key::ImageList => store(items(map)?, attachments, |to, list| to.images = list),

@@ -61,6 +61,9 @@ pub(super) struct Row {
     meta: Option<Meta>,
     #[serde(skip_serializing_if = "Option::is_none")]
     editor_data: Option<Json>,
+    /// Whether no limit may cut it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pinned: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     image_list: Option<Vec<Media>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,6 +138,7 @@ impl From<Message> for Row {
             metadata: message.metadata,
             meta: injected.then(|| Meta { system_injection: true, ..Meta::default() }),
             editor_data: message.editor_data,
+            pinned: message.pinned,
             image_list: non_empty(images),
             video_list: non_empty(videos),
             audio_list: non_empty(audios),

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::Metadata;
-use crate::{Message, Repair, RepairKind, STORED, TargetCosts, Text, Tool};
+use crate::{Message, Notes, Repair, RepairKind, STORED, TargetCosts, Text, Tool};
 
 /// Where blocks of context go.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -30,6 +30,8 @@ pub struct Context<'a> {
     pub tools: Vec<Tool>,
     /// What the steps so far recorded.
     pub metadata: Metadata,
+    /// What the reply is to store for later builds.
+    pub notes: Notes,
     /// Where blocks of context go.
     pub layout: Layout,
     /// The time that steps go by, so that none reads a clock.
@@ -63,6 +65,7 @@ impl<'a> Context<'a> {
             messages,
             tools: Vec::new(),
             metadata: Metadata::default(),
+            notes: Notes::default(),
             layout: Layout::Classic,
             now: SystemTime::now().into(),
             costs: None,

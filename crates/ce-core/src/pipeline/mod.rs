@@ -170,8 +170,9 @@ impl<C: ?Sized> Pipeline<C> {
                 break;
             }
         }
-        let Context { messages, tools, metadata, abort_reason, .. } = context;
+        let Context { messages, tools, metadata, notes, abort_reason, .. } = context;
         Ok(Run {
+            notes,
             messages,
             tools,
             metadata,

@@ -16,6 +16,8 @@ pub struct Run {
     pub tools: Vec<Tool>,
     /// What the processors recorded.
     pub metadata: Metadata,
+    /// What the reply is to store for later builds.
+    pub notes: crate::Notes,
     /// Why a processor ended the run early, if one did.
     pub abort_reason: Option<String>,
     /// How long it took.

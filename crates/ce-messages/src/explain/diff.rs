@@ -20,7 +20,7 @@ const CONTEXT_BYTES: usize = 60;
 pub struct Diff {
     /// The tokens of the shared prefix.
     pub shared_tokens: usize,
-    /// The tokens of the whole prompt.
+    /// The tokens of all the segments.
     pub total_tokens: usize,
     /// The tokens after the prefix that the earlier prompt had too, and that are billed again.
     pub rebilled_tokens: usize,
@@ -114,7 +114,7 @@ pub(super) fn compare(
         was.filter(is_tool).or(is.filter(is_injected)).or(was.filter(is_injected)).or(is).or(was);
     Diff {
         shared_tokens: shared.iter().map(|segment| segment.tokens).sum::<usize>() + partly,
-        total_tokens: later.total_tokens,
+        total_tokens: later.segments.iter().map(|segment| segment.tokens).sum(),
         rebilled_tokens: resent.map(|segment| segment.tokens).sum(),
         origin: cause.map(|segment| segment.origin),
         segment: index,

@@ -3,17 +3,22 @@
 mod diff;
 mod segments;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use ce_core::{Layout, Repair, Role, Text};
+use ce_core::{Fact, Layout, Repair, Role, Text};
 use ce_wire::Target;
 use serde::Serialize;
 
-use crate::{Engine, Error, Request};
+use crate::budget::{self, Overflow};
+use crate::counting::Chosen;
+use crate::{Built, Engine, Error, Request};
 pub use diff::Diff;
 
 /// The origin of tool definitions.
 pub const TOOLS: &str = "tools";
+/// The origin of what is in no segment.
+pub const FRAMING: &str = "framing";
 
 /// A prompt, segment by segment.
 #[derive(Debug, Clone, Serialize)]
@@ -24,8 +29,15 @@ pub struct Explanation {
     pub segments: Vec<Segment>,
     /// What was removed, renamed or made up.
     pub repairs: Vec<Repair>,
-    /// The sum of the segments. A target adds a few tokens of framing to each message.
+    /// What is in no segment: the tokens around each message, and the provider's hidden prompts.
+    pub framing_tokens: usize,
+    /// The segments and the framing.
+    pub counted_tokens: usize,
+    /// The same as a budget has it, corrected by the provider's last bill.
     pub total_tokens: usize,
+    /// What the budget's cuts saved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cuts: Vec<Cut>,
     /// The budget's limit, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<usize>,
@@ -37,6 +49,17 @@ pub struct Explanation {
     pub durations: Vec<(&'static str, Duration)>,
     #[serde(skip)]
     layout: Layout,
+}
+
+/// One kind of cut.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Cut {
+    /// What it cut, such as `old forms`.
+    pub name: &'static str,
+    /// How much smaller it made the prompt.
+    pub saved_tokens: usize,
 }
 
 /// A piece of a prompt with one origin.
@@ -104,6 +127,7 @@ impl Explanation {
         for segment in &self.segments {
             *totals.entry(segment.origin).or_insert(0) += segment.tokens;
         }
+        totals.insert(FRAMING, self.framing_tokens);
         totals.sorted_by(|_, a, _, b| b.cmp(a)).collect()
     }
 }
@@ -111,16 +135,33 @@ impl Explanation {
 impl Engine {
     /// Builds `request` and explains the prompt. With a target, its costs and repairs apply.
     pub fn explain(&self, request: &Request, target: Option<Target>) -> Result<Explanation, Error> {
-        let built = match target {
-            Some(target) => self.render_into(request, target, &mut Vec::new())?,
-            None => self.build(request)?,
+        let built = match self.build_as_sent(request, target) {
+            Err(Error::OverBudget(_)) => {
+                let mut lenient = self.clone();
+                let step = budget::step(Arc::clone(&self.memory), Overflow::IsShown);
+                // That step is there, since it failed.
+                let _ = lenient.pipeline.replace(budget::STEP, step);
+                lenient.build_as_sent(request, target)?
+            }
+            built => built?,
         };
-        let costs = ce_wire::costs_for(target, &request.settings());
-        let segments = segments::split(&built.prompt, &self.counters.choose(request)?, &costs);
+        let (costs, counter) =
+            (ce_wire::costs_for(target, &request.settings()), self.counter(request)?);
+        let segments = segments::split(&built.prompt, &counter, &costs);
+        let in_segments: usize = segments.iter().map(|segment| segment.tokens).sum();
+        let counted = built.prompt.notes.size.as_ref().map(|size| size.counted);
+        let counted = counted.unwrap_or_else(|| segments::total(&built.prompt, &counter, &costs));
+        let saved = match built.metadata.get("budgetSaved") {
+            Some(Fact::Counts(saved)) => saved.as_slice(),
+            _ => &[],
+        };
         Ok(Explanation {
-            total_tokens: segments.iter().map(|segment| segment.tokens).sum(),
+            total_tokens: built.metadata.count("budget.tokens").unwrap_or(counted),
+            framing_tokens: counted.saturating_sub(in_segments),
+            counted_tokens: counted,
             segments,
             limit: built.metadata.count("budget.limit"),
+            cuts: saved.iter().map(|&(name, saved_tokens)| Cut { name, saved_tokens }).collect(),
             repairs: built.metadata.repairs,
             diff: None,
             durations: built.stats.durations,
@@ -136,7 +177,18 @@ impl Engine {
         target: Option<Target>,
     ) -> Result<Explanation, Error> {
         let (before, mut after) = (self.explain(previous, target)?, self.explain(request, target)?);
-        after.diff = Some(diff::compare(&before, &after, &self.counters.choose(request)?));
+        after.diff = Some(diff::compare(&before, &after, &self.counter(request)?));
         Ok(after)
+    }
+
+    fn build_as_sent(&self, request: &Request, target: Option<Target>) -> Result<Built, Error> {
+        match target {
+            Some(target) => self.render_into(request, target, &mut Vec::new()),
+            None => self.build(request),
+        }
+    }
+
+    fn counter(&self, request: &Request) -> Result<Chosen<'_>, Error> {
+        self.memory.counters.choose(request, &request.settings().model_entry()?)
     }
 }

@@ -30,6 +30,13 @@ pub(super) fn split(
     segments
 }
 
+/// What a budget would count.
+pub(super) fn total(prompt: &Prompt, counter: &dyn CountTokens, costs: &dyn TargetCosts) -> usize {
+    let tools = prompt.tools.iter().map(|tool| costs.tool(tool, counter));
+    let messages = prompt.messages.iter().map(|turn| costs.whole(&turn.clone().into(), counter));
+    costs.request(!prompt.tools.is_empty(), counter) + tools.chain(messages).sum::<usize>()
+}
+
 struct Splitter<'a> {
     index: usize,
     turn: &'a Turn,

@@ -247,9 +247,16 @@ impl Request {
             reserve_output: None,
             fail_on_loss: self.fail_on_loss,
         };
-        settings.reserve_output =
-            self.budget.as_ref().map(|budget| budget.reserve(settings.output_limit()));
+        settings.reserve_output = self.budget.as_ref().map(|budget| {
+            budget.reserve(self.window(&settings).unwrap_or(usize::MAX), settings.output_limit())
+        });
         settings
+    }
+
+    /// The budget's window, or else the model's.
+    pub(crate) fn window(&self, settings: &Settings) -> Option<usize> {
+        let given = self.budget.as_ref().map(|budget| budget.context_window).filter(|&it| it > 0);
+        given.or_else(|| Some(settings.model_entry().ok()?.context_window? as usize))
     }
 
     pub(crate) fn is_agent(&self) -> bool {

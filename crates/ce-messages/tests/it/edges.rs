@@ -52,7 +52,7 @@ fn text_is_sent_or_kept_out() {
         (
             json!({"budget": window(400), "messages": [user("f"), assistant(&*long), user("ASK"), user("")]}),
             "ASK",
-            "word",
+            &*long,
         ),
         (
             json!({"enableHistoryCount": true, "historyCount": 1, "messages": [user("OLD"), user("ASK"), user("")]}),
@@ -62,7 +62,7 @@ fn text_is_sent_or_kept_out() {
         (
             json!({"budget": window(400), "messages": [summary, user("FIRST"), assistant(&*long), user("now")]}),
             "FIRST",
-            "word",
+            &*long,
         ),
         (
             json!({"capabilities": no_calls, "budget": window(400), "messages": [user("q"), step(&[&*long; 6])]}),

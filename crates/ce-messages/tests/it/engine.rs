@@ -15,7 +15,7 @@ fn a_request_that_cannot_be_used_says_where_and_why() {
         (r#"{"messages": [{"role": "user", "tools": 5}]}"#, "messages[0].tools: invalid type"),
         (r#"{"messages": [], "now": "soon"}"#, "now: expected"),
         (r#"{"messages": [], "params": []}"#, "params: expected an object"),
-        (r#"{"messages": [], "budget": {}}"#, "budget: missing field `contextWindow`"),
+        (r#"{"messages": [], "budget": {"thrift": "yes"}}"#, "budget.thrift: expected true"),
         (r#"{"messages": [], "tools": [{}]}"#, "tools[0]: a tool needs a `name`"),
     ];
     for (source, expected) in cases {

@@ -36,7 +36,7 @@ fn the_segments_make_up_the_prompt() {
                 engine
                     .pipeline()
                     .names()
-                    .chain(["history", "wrapper", "tools"])
+                    .chain(["history", "wrapper", "tools", "framing"])
                     .any(|name| name == origin),
                 "{origin}"
             );

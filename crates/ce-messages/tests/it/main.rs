@@ -1,6 +1,8 @@
 //! The engine as an application sees it.
 #![cfg(test)]
 
+mod budget;
+mod budget_properties;
 mod damage;
 mod edges;
 mod engine;

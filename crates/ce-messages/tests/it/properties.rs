@@ -123,7 +123,8 @@ fn a_budgeted_prompt_fits_and_is_valid_or_fails_with_the_reason() {
             }
         }
     });
-    for kind in ["result_clipped", "result_masked", "message_dropped", "failed"] {
+    for kind in ["result_clipped", "result_masked", "message_clipped", "message_dropped", "failed"]
+    {
         assert!(outcomes.borrow().contains(&kind.into()), "no case had {kind}");
     }
 }
@@ -180,8 +181,8 @@ fn between_cuts_each_prompt_less_its_tail_begins_the_next() {
             request["forceFinish"] = json!(call == CALLS - 1);
 
             let built = engine.build_for(&load(&request), target).unwrap();
-            let cut = ["budget.masked", "budget.dropped", "historyTruncated"]
-                .map(|key| built.metadata.count(key));
+            let cut =
+                ["budgetSaved", "historyTruncated"].map(|key| built.metadata.get(key).cloned());
             let mut messages: Vec<_> =
                 built.prompt.messages.iter().map(ce_messages::json::to_string).collect();
             assert!(messages.pop().unwrap().contains(&format!("Step {call}")));

@@ -2,7 +2,7 @@
 
 use super::{ANY, MB, Rule, also_takes, always_thinks, takes, takes_schemas};
 use crate::Effort::{High, Low, Max, Medium, XHigh};
-use crate::{ForcedTool, ImageTokens, Model, Sampling};
+use crate::{Counting, ForcedTool, ImageTokens, Model, Sampling};
 
 const FABLED: &[&str] = &["fable", "mythos"];
 
@@ -12,6 +12,12 @@ pub(super) const CLAUDE: &[Rule] = &[
         (m.media.audio, m.media.video) = (Some(false), Some(false));
         m.images_in_results = true;
         m.image_tokens = Some(ImageTokens::Squares { cap: 1_568 });
+        m.counting = Counting {
+            margin: 1.35,
+            request: 16,
+            output_schema: 160,
+            ..Counting::lean(530, 3_000)
+        };
         (m.limits.images, m.limits.pdf_pages) = (Some(100), Some(100));
         (m.limits.image_side, m.limits.many_images_side) = (Some(8_000), Some(2_000));
         (m.limits.image_bytes, m.limits.body_bytes) = (Some(10 * MB / 4 * 3), Some(32 * MB));
@@ -28,12 +34,13 @@ pub(super) const CLAUDE: &[Rule] = &[
         (m.output_limit, m.cache_markers) = (Some(64_000), true);
         (m.manual_thinking, m.least_thinking_budget) = (true, Some(1_024));
     }),
+    ((4, 0), &[], |m| m.counting.tools = 350),
     ((4, 0), &["opus"], |m| m.output_limit = Some(32_000)),
     ((4, 1), &[], |m| {
         m.temperature_with_top_p = false;
         takes_schemas(m, true);
     }),
-    ((4, 5), &[], |m| m.output_limit = Some(64_000)),
+    ((4, 5), &[], |m| (m.output_limit, m.counting.tools) = (Some(64_000), 590)),
     ((4, 5), &["opus"], |m| {
         m.default_effort = Some(High);
         takes(m, &[Low, Medium, High]);
@@ -48,6 +55,7 @@ pub(super) const CLAUDE: &[Rule] = &[
         m.image_tokens = Some(ImageTokens::Squares { cap: 4_784 });
         (m.sampling, m.forced_tool) = (Sampling::Never, ForcedTool::Always);
         (m.manual_thinking, m.least_thinking_budget) = (false, None);
+        (m.counting.margin, m.counting.tools, m.counting.page) = (1.55, 810, 4_500);
         also_takes(m, XHigh);
     }),
     ((5, 0), &[], |m| m.thinks_by_default = true),

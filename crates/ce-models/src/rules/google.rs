@@ -2,12 +2,14 @@
 
 use super::{ANY, MB, Rule, also_takes, always_thinks, refuses, takes};
 use crate::Effort::{High, Low, Medium, Minimal, XHigh};
-use crate::{ImageTokens, Sampling};
+use crate::{Counting, ImageTokens, Sampling};
 
 pub(super) const GEMINI: &[Rule] = &[
     (ANY, &[], |m| {
         (m.media.image, m.media.gif) = (Some(true), Some(false));
-        m.image_tokens = Some(ImageTokens::Fixed { tokens: 1_120 });
+        // Nine tiles, until 3.
+        m.image_tokens = Some(ImageTokens::Fixed { tokens: 2_322 });
+        m.counting = Counting::lean(20, 1_500);
         (m.limits.images, m.limits.body_bytes) = (Some(3_600), Some(20 * MB));
         (m.limits.pdf_bytes, m.limits.pdf_pages) = (Some(50 * MB), Some(1_000));
         (m.stop_limit, m.structured_output_with_tools) = (Some(5), false);
@@ -29,6 +31,7 @@ pub(super) const GEMINI: &[Rule] = &[
         always_thinks(m);
     }),
     ((3, 0), &[], |m| {
+        m.image_tokens = Some(ImageTokens::Fixed { tokens: 1_120 });
         (m.images_in_results, m.structured_output_with_tools) = (true, true);
         takes(m, &[Minimal, Low, Medium, High]);
         always_thinks(m);

@@ -4,7 +4,7 @@ use super::{ANY, MB, Rule, also_takes, always_thinks, refuses, takes, takes_sche
 use crate::Effort::{self, High, Low, Max, Medium, Minimal, XHigh};
 use crate::ImageTokens::{Patches, Tiles};
 use crate::stem::O_SERIES;
-use crate::{ChatTools, Efforts, Model, Sampling, Tokenizer};
+use crate::{ChatTools, Counting, Efforts, Model, Sampling, Tokenizer};
 
 pub(super) const GPT: &[Rule] = &[
     (ANY, &[], |m| {
@@ -15,7 +15,7 @@ pub(super) const GPT: &[Rule] = &[
         (m.limits.image_bytes, m.limits.all_image_bytes) = (Some(20 * MB), Some(50 * MB));
         m.limits.pdf_bytes = Some(50 * MB);
         (m.manual_thinking, m.adaptive_thinking) = (false, false);
-        m.structured_output = false;
+        (m.structured_output, m.counting) = (false, Counting::lean(10, 2_000));
         takes(m, &[]);
     }),
     ((4, 0), &["turbo", "vision"], |m| m.media.image = Some(true)),
@@ -32,6 +32,7 @@ pub(super) const GPT: &[Rule] = &[
     }),
     (O_SERIES, &["o1"], |m| m.stop_limit = Some(4)),
     ((5, 0), &[], |m| {
+        m.counting.tools = 90;
         // The least that any model since has had.
         (m.context_window, m.input_limit) = (Some(400_000), Some(272_000));
         m.output_limit = Some(128_000);

@@ -3,7 +3,7 @@
 use super::{ANY, Rule, always_thinks, takes, takes_schemas};
 use crate::Effort::{self, High, Low, Max, Medium};
 use crate::ReasoningField::{Reasoning, ReasoningContent};
-use crate::{ForcedTool, ImageTokens, Tokenizer};
+use crate::{Counting, ForcedTool, ImageTokens, Tokenizer};
 
 pub(super) const DEEPSEEK: &[Rule] = &[
     (ANY, &[], |m| {
@@ -20,6 +20,7 @@ pub(super) const DEEPSEEK_API: &[Rule] = &[
         (m.reasoning_beside_calls, m.forced_tool) = (true, ForcedTool::UnlessThinking);
         takes(m, &[Effort::None, Low, High, Max]);
         takes_schemas(m, false);
+        m.counting = Counting { request: 110, ..Counting::lean(240, 0) };
     }),
     (ANY, &["chat"], |m| (m.thinks_by_default, m.default_effort) = (false, Some(Effort::None))),
 ];
@@ -35,6 +36,7 @@ pub(super) const MISTRAL: &[Rule] = &[
 pub(super) const MISTRAL_API: &[Rule] = &[
     (ANY, &[], |m| {
         (m.limits.images, m.media.video) = (Some(8), Some(false));
+        m.counting = Counting::lean(20, 2_000);
         (m.manual_thinking, m.adaptive_thinking) = (false, false);
     }),
     (ANY, &["medium", "small"], |m| takes(m, &[Effort::None, High])),
@@ -59,7 +61,10 @@ pub(super) const GLM: &[Rule] = &[((4, 0), &[], |m| {
 })];
 
 pub(super) const NOVA: &[Rule] = &[
-    (ANY, &[], |m| (m.cache_markers, m.images_in_results) = (true, true)),
+    (ANY, &[], |m| {
+        (m.cache_markers, m.images_in_results) = (true, true);
+        m.counting = Counting::lean(400, 2_000);
+    }),
     (ANY, &["micro"], |m| (m.media.image, m.media.video) = (Some(false), Some(false))),
 ];
 

@@ -1,86 +1,64 @@
-//! Shortening one tool result.
+//! Shortening text to its two ends.
 
 use std::ops::Range;
 
-use ce_core::{Content, Kind, Message, Part, Passage, Role, STORED, Segment, Text};
+use ce_core::{Passage, Segment, Text};
 
 /// How far a cut moves to land on a line break or outside a tag.
 const REACH: usize = 120;
+/// About the bytes of a note, below which a cut saves nothing.
+const NOTE_BYTES: usize = 40;
 
-/// Whether the message is a result, also one that is sent as a user message.
-pub(super) fn is_result(message: &Message) -> bool {
-    message.role == Role::Tool || message.trace.stored_role == Role::Tool
+/// What to leave out so that about `keep` bytes stay, unless that saves nothing.
+pub(super) fn middle(text: &str, keep: usize) -> Option<Range<usize>> {
+    (text.len() > keep.saturating_add(NOTE_BYTES))
+        .then(|| head_end(text, keep / 2)..tail_start(text, text.len() - keep / 2))
 }
 
-/// The segments that are the result itself, without the tags around another agent's.
-fn body(passage: &Passage, role: Role) -> Range<usize> {
-    let segments = passage.segments();
-    if role == Role::Tool {
-        return 0..segments.len();
-    }
-    let is_own = |segment: &Segment| segment.kind == Kind::Stored;
-    let start = segments.iter().position(is_own).unwrap_or(0);
-    start..segments.iter().rposition(is_own).map_or(0, |last| last + 1)
+/// Keeps about `keep` bytes of some segments, with a line that says how much is missing. Gives
+/// whether it did.
+pub(super) fn clip(
+    passage: &mut Passage,
+    range: Range<usize>,
+    keep: usize,
+    step: &'static str,
+) -> bool {
+    let segments = &passage.segments()[range.clone()];
+    let text = match segments {
+        _ if keep == usize::MAX => return false,
+        [only] => only.text.clone(),
+        _ => segments.iter().map(|it| it.text.as_str()).collect::<String>().into(),
+    };
+    let Some(gap) = middle(&text, keep) else { return false };
+    let note = format!("\n[… {} characters omitted …]\n", text[gap.clone()].chars().count());
+    let kept = bytes(segments, 0..gap.start)
+        .chain([Segment::data(note, step)])
+        .chain(bytes(segments, gap.end..text.len()));
+    *passage = spliced(passage, range, kept);
+    true
 }
 
-/// A result's text, apart from the content around it.
-pub(super) struct Body {
-    text: Text,
-    before: Passage,
-    after: Passage,
-    media: Option<Vec<Part>>,
+/// The passage with other segments in place of some.
+pub(super) fn spliced(
+    passage: &Passage,
+    range: Range<usize>,
+    others: impl IntoIterator<Item = Segment>,
+) -> Passage {
+    let (before, after) = (&passage.segments()[..range.start], &passage.segments()[range.end..]);
+    before.iter().cloned().chain(others).chain(after.iter().cloned()).collect()
 }
 
-impl Body {
-    pub(super) fn of(message: &Message) -> Self {
-        let Content::Text(passage) = &message.content else {
-            let media = message.content.parts().iter().filter(|part| part.passage().is_none());
-            let (before, after) = Default::default();
-            return Self {
-                text: message.content.text().into(),
-                before,
-                after,
-                media: Some(media.cloned().collect()),
-            };
-        };
-        let range = body(passage, message.role);
-        let mut before = passage.clone();
-        let after = before.split_off(range.end);
-        Self { text: before.split_off(range.start).to_text(), before, after, media: None }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.text.len()
-    }
-
-    /// The content with `stub` in place of the text and the media.
-    pub(super) fn masked(&self, stub: Segment) -> Content {
-        self.around([stub]).into()
-    }
-
-    /// The content with about `keep` bytes of the text's head and tail, and a line between them.
-    pub(super) fn clipped(&self, keep: usize, step: &'static str) -> Content {
-        let text = self.text.as_str();
-        let head = &text[..head_end(text, keep / 2)];
-        let tail = &text[tail_start(text, text.len() - keep / 2)..];
-        let missing = text[head.len()..text.len() - tail.len()].chars().count();
-        let passage = self.around([
-            Segment::new(self.text.slice(head), Kind::Stored, STORED),
-            Segment::data(format!("\n[… {missing} characters omitted …]\n"), step),
-            Segment::new(self.text.slice(tail), Kind::Stored, STORED),
-        ]);
-        match &self.media {
-            Some(media) => std::iter::once(passage.into())
-                .chain(media.iter().cloned())
-                .collect::<Vec<_>>()
-                .into(),
-            None => passage.into(),
-        }
-    }
-
-    fn around(&self, middle: impl IntoIterator<Item = Segment>) -> Passage {
-        self.before.clone().into_iter().chain(middle).chain(self.after.clone()).collect()
-    }
+/// A range of the segments' joined text, each piece with its own origin.
+fn bytes(segments: &[Segment], range: Range<usize>) -> impl Iterator<Item = Segment> {
+    let mut end = 0;
+    segments.iter().filter_map(move |segment| {
+        let start = end;
+        end += segment.text.len();
+        let (from, to) = (range.start.max(start), range.end.min(end));
+        let piece: Text =
+            (from < to).then(|| segment.text.slice(&segment.text[from - start..to - start]))?;
+        Some(Segment { text: piece, ..segment.clone() })
+    })
 }
 
 fn head_end(text: &str, at: usize) -> usize {

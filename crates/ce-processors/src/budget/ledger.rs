@@ -1,75 +1,84 @@
-//! The cost of each message, kept up to date as the budget changes them.
+//! What each message costs, kept up to date as the budget shortens and drops them.
 
-use std::mem::{replace, take};
+use std::ops::Range;
 
-use ce_core::{
-    Content, Context, CountTokens, Message, Passage, Place, RepairKind, Segment, TargetCosts, Text,
-};
+use ce_core::{Context, Fact, Kind, Message, Passage, Place, RepairKind, Segment, Text};
 
-use super::OverBudget;
-use super::clip::{Body, is_result};
+use super::Fitting;
+use super::correction::scaled;
+use super::form::{Keep, is_media, is_result};
 
-const STUB: &str = "[Old result removed to save space.]";
-const NOTE: &str = "[Earlier messages were removed to fit the context window.]";
+/// A message as it would be sent.
+pub(super) struct Shortened {
+    pub(super) message: Message,
+    keep: Keep,
+    size: Size,
+}
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Whole,
-    Clipped,
-    Masked,
-    Dropped,
+#[derive(Clone, Copy, Default)]
+struct Size {
+    text: usize,
+    /// With all that the target adds.
+    total: usize,
 }
 
 struct Entry {
-    /// Its text parts.
-    text: usize,
-    /// All that the target sends for it.
-    total: usize,
-    state: State,
+    size: Size,
+    shortened: Option<Box<Shortened>>,
+    is_dropped: bool,
 }
 
-pub(super) struct Ledger<'a, 'c> {
-    context: &'a mut Context<'c>,
-    counter: &'a dyn CountTokens,
-    costs: &'a dyn TargetCosts,
+/// What can be clipped, each by itself.
+#[derive(Clone, Copy)]
+pub(super) enum Clip {
+    Text,
+    /// Only the inside of the wrapper.
+    Data,
+    Arguments,
+    /// Down to this many.
+    Media(usize),
+}
+
+pub(super) struct Ledger<'a> {
+    /// The messages as they came.
+    pub(super) messages: &'a [Message],
+    pub(super) fitting: &'a Fitting<'a>,
+    /// What the request costs with no message, and the tools' part of that.
+    pub(super) base: usize,
+    pub(super) tools: usize,
+    /// The name of the cut that is being made.
+    pub(super) cut: &'static str,
+    step: &'static str,
+    total: usize,
+    cuts: Cuts,
+}
+
+/// What is to be done to the messages.
+pub(super) struct Cuts {
     entries: Vec<Entry>,
-    /// The text of each clipped result as it was, so that a second clip says what is really missing.
-    originals: foldhash::HashMap<usize, Body>,
-    tools: usize,
-    total: usize,
-    /// The line that stands for dropped messages, once there are any.
-    note: Option<Message>,
+    /// What stands for the dropped messages, and its size.
+    note: Option<(Message, usize)>,
+    saved: Vec<(&'static str, usize)>,
 }
 
-impl<'a, 'c> Ledger<'a, 'c> {
-    pub(super) fn new(
-        context: &'a mut Context<'c>,
-        counter: &'a dyn CountTokens,
-        costs: &'a dyn TargetCosts,
-    ) -> Self {
-        let entries: Vec<_> =
-            context.messages.iter().map(|m| measure(m, State::Whole, counter, costs)).collect();
-        let tools = context.tools.iter().map(|tool| costs.tool(tool, counter)).sum();
-        let total =
-            costs.request(counter) + tools + entries.iter().map(|entry| entry.total).sum::<usize>();
+impl<'a> Ledger<'a> {
+    pub(super) fn new(context: &'a Context<'_>, fitting: &'a Fitting<'a>) -> Self {
+        let Fitting { counter, costs, .. } = *fitting;
+        let entry =
+            |message| Entry { size: measure(message, fitting), shortened: None, is_dropped: false };
+        let entries: Vec<_> = context.messages.iter().map(entry).collect();
+        let tools = context.tools.iter().map(|tool| costs.tool(tool, counter)).sum::<usize>();
+        let base = tools + costs.request(!context.tools.is_empty(), counter);
         Self {
-            context,
-            counter,
-            costs,
-            entries,
-            originals: foldhash::HashMap::default(),
+            messages: &context.messages,
+            fitting,
+            base,
             tools,
-            total,
-            note: None,
+            cut: "",
+            step: context.step(),
+            total: base + entries.iter().map(|entry| entry.size.total).sum::<usize>(),
+            cuts: Cuts { entries, note: None, saved: Vec::new() },
         }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    pub(super) fn messages(&self) -> &[Message] {
-        &self.context.messages
     }
 
     /// The size of the whole prompt.
@@ -77,165 +86,187 @@ impl<'a, 'c> Ledger<'a, 'c> {
         self.total
     }
 
-    pub(super) fn tokens(&self, at: usize) -> usize {
-        self.entries[at].total
+    pub(super) fn tokens(&self, range: Range<usize>) -> usize {
+        self.cuts.entries[range].iter().map(|entry| entry.size.total).sum()
     }
 
-    /// How much of a message may be different in the next call.
-    pub(super) fn volatile_tokens(&self, at: usize) -> usize {
-        let message = &self.messages()[at];
-        if message.trace.place == Place::Tail {
-            return self.tokens(at);
-        }
-        let passages =
-            message.content.passages().filter(|p| p.segments().iter().any(|s| s.volatile));
-        let volatile = passages.map(|passage| {
-            let mut stable = passage.segments().iter().filter(|s| !s.volatile).map(|s| &s.text);
-            self.counter
-                .count_passage(passage)
-                .saturating_sub(self.counter.count_joined(&mut stable))
-        });
-        volatile.sum()
+    pub(super) fn text_tokens(&self, at: usize) -> usize {
+        self.cuts.entries[at].size.text
     }
 
-    /// The size of a result's text.
-    pub(super) fn result_tokens(&self, at: usize) -> Option<usize> {
-        is_result(&self.messages()[at]).then_some(self.entries[at].text)
-    }
-
-    /// Shortens a result's text to `allowed` tokens, or to the line alone if even that is more.
-    pub(super) fn clip(&mut self, at: usize, allowed: usize) {
-        let Some(mut tokens) = self.result_tokens(at).filter(|&tokens| tokens > allowed) else {
-            return;
+    /// The tokens of a message's wrapper.
+    pub(super) fn wrapper_tokens(&self, at: usize) -> usize {
+        let count = |passage: &Passage| {
+            let words = &passage.segments()[..passage.position(Kind::WrapperStart)?];
+            let counter = self.fitting.counter;
+            let own = counter.count_joined(&mut words.iter().map(|segment| &segment.text));
+            Some(counter.count_passage(passage).saturating_sub(own))
         };
-        let message = &self.context.messages[at];
-        let body = self.originals.remove(&at).unwrap_or_else(|| Body::of(message));
-        let mut keep = body
-            .len()
-            .min(message.content.passages().flat_map(Passage::texts).map(|t| t.len()).sum());
-        let mut content = Content::Absent;
-        while tokens > allowed && keep > 0 {
+        self.current(at).content.passages().filter_map(count).sum()
+    }
+
+    /// A message as it would now be sent.
+    pub(super) fn current(&self, at: usize) -> &Message {
+        self.cuts.entries[at].shortened.as_ref().map_or(&self.messages[at], |it| &it.message)
+    }
+
+    pub(super) fn is_dropped(&self, at: usize) -> bool {
+        self.cuts.entries[at].is_dropped
+    }
+
+    /// The message if it kept less, unless that saves nothing.
+    pub(super) fn trial(&self, at: usize, lower: impl FnOnce(&mut Keep)) -> Option<Shortened> {
+        let entry = Some(&self.cuts.entries[at]).filter(|entry| !entry.is_dropped)?;
+        let mut keep = entry.shortened.as_ref().map_or(Keep::ALL, |it| it.keep.clone());
+        lower(&mut keep);
+        let message = keep.apply(&self.messages[at], self.fitting.forms, self.step);
+        let size = measure(&message, self.fitting);
+        (size.total < entry.size.total).then_some(Shortened { message, keep, size })
+    }
+
+    pub(super) fn saving(&self, at: usize, shortened: &Shortened) -> usize {
+        self.cuts.entries[at].size.total.saturating_sub(shortened.size.total)
+    }
+
+    pub(super) fn accept(&mut self, at: usize, shortened: Shortened) {
+        self.resize(at, shortened.size);
+        self.cuts.entries[at].shortened = Some(Box::new(shortened));
+    }
+
+    pub(super) fn shorten(&mut self, at: usize, lower: impl FnOnce(&mut Keep)) {
+        if let Some(shortened) = self.trial(at, lower) {
+            self.accept(at, shortened);
+        }
+    }
+
+    /// Brings one part of a message down to `allowed` tokens, or as near as it goes.
+    pub(super) fn clip(&mut self, at: usize, part: Clip, allowed: usize) {
+        let mut kept = usize::MAX;
+        while kept > 0 && self.cuts.entries[at].size.total > allowed {
+            let (tokens, extent) = self.extent(at, part);
+            if tokens <= allowed {
+                break;
+            }
             // Aiming a little low makes the second try the last, however uneven the text.
-            keep = usize::try_from(keep as u128 * allowed as u128 * 15 / (tokens as u128 * 16))
-                .unwrap_or(0);
-            content = body.clipped(keep, self.context.step());
-            tokens = text_tokens(&content, self.counter);
-        }
-        if tokens < self.entries[at].text {
-            self.replace_if_smaller(at, content, State::Clipped);
-        }
-        self.originals.insert(at, body);
-    }
-
-    /// Puts a stub in place of a result, if that is shorter.
-    pub(super) fn mask(&mut self, at: usize) {
-        if self.entries[at].state != State::Dropped {
-            let content = Body::of(&self.messages()[at])
-                .masked(Segment::data(Text::from_static(STUB), self.context.step()));
-            self.replace_if_smaller(at, content, State::Masked);
+            kept = scaled(extent.min(kept), allowed * 15, tokens * 16).saturating_sub(1);
+            self.shorten(at, |keep| match part {
+                Clip::Text => (keep.words, keep.data) = (keep.words.min(kept), keep.data.min(kept)),
+                Clip::Data => keep.data = keep.data.min(kept),
+                Clip::Arguments => keep.arguments = keep.arguments.min(kept),
+                Clip::Media(least) => keep.media = keep.media.min(kept.max(least)),
+            });
         }
     }
 
-    pub(super) fn drop_message(&mut self, at: usize) {
-        self.total -= take(&mut self.entries[at].total);
-        self.entries[at].state = State::Dropped;
-        if self.note.is_none() {
-            let step = self.context.step();
-            let note = Message::user(Segment::data(Text::from_static(NOTE), step))
-                .made_by(step, Place::Added);
-            self.total += measure(&note, State::Whole, self.counter, self.costs).total;
-            self.note = Some(note);
+    /// A part's tokens, and its size in the unit that [`Keep`] has for it.
+    fn extent(&self, at: usize, part: Clip) -> (usize, usize) {
+        let (message, size) = (self.current(at), self.cuts.entries[at].size);
+        let bytes = || message.content.passages().flat_map(Passage::texts).map(|it| it.len()).sum();
+        let arguments = message.calls.iter().map(|call| &call.arguments);
+        match part {
+            Clip::Text => (size.text, bytes()),
+            Clip::Data => (self.wrapper_tokens(at), bytes()),
+            Clip::Arguments => (
+                arguments.clone().map(|it| self.fitting.counter.count_text(it)).sum(),
+                arguments.map(|it| it.len()).max().unwrap_or(0),
+            ),
+            Clip::Media(_) => {
+                match message.content.parts().iter().filter(|it| is_media(it)).count() {
+                    0 => (0, 0),
+                    count => (size.total - size.text, count),
+                }
+            }
         }
     }
 
-    fn replace_if_smaller(&mut self, at: usize, content: Content, state: State) {
-        let message = &mut self.context.messages[at];
-        let old = replace(&mut message.content, content);
-        let entry = measure(message, state, self.counter, self.costs);
-        if entry.total < self.entries[at].total {
-            self.total -= self.entries[at].total - entry.total;
-            self.entries[at] = entry;
-        } else {
-            message.content = old;
+    /// Drops messages, for which one line stands: the latest `note` that was given.
+    pub(super) fn drop_all(&mut self, range: Range<usize>, note: &'static str) {
+        for at in range {
+            self.resize(at, Size::default());
+            self.cuts.entries[at].is_dropped = true;
+        }
+        if self.cuts.note.as_ref().is_none_or(|(old, _)| old.content.text().len() < note.len()) {
+            let note = Message::user(Segment::data(Text::from_static(note), self.step));
+            let tokens = measure(&note, self.fitting).total;
+            self.drop_note();
+            self.total += tokens;
+            self.cuts.note = Some((note.made_by(self.step, Place::Added), tokens));
         }
     }
 
-    /// Removes the dropped messages and reports every cut, or says why the prompt does not fit.
-    pub(super) fn close(mut self, limit: usize) -> Result<(), OverBudget> {
-        if self.total > limit {
-            return Err(self.over_budget(limit));
+    pub(super) fn drop_note(&mut self) {
+        self.total -= self.cuts.note.take().map_or(0, |(_, tokens)| tokens);
+    }
+
+    fn resize(&mut self, at: usize, size: Size) {
+        let old = std::mem::replace(&mut self.cuts.entries[at].size, size);
+        self.total = self.total - old.total + size.total;
+        let (saved, tokens) = (&mut self.cuts.saved, old.total.saturating_sub(size.total));
+        match saved.iter_mut().find(|(cut, _)| *cut == self.cut) {
+            Some((_, sum)) => *sum += tokens,
+            None => saved.push((self.cut, tokens)),
         }
-        let (mut clipped, mut masked, mut dropped) = (0, 0, 0);
-        for (at, entry) in self.entries.iter().enumerate() {
-            let (count, kind, detail) = match entry.state {
-                State::Whole => continue,
-                State::Clipped => (
-                    &mut clipped,
-                    RepairKind::ResultClipped,
-                    "kept only the head and tail of a long result",
-                ),
-                State::Masked => (
-                    &mut masked,
-                    RepairKind::ResultMasked,
-                    "replaced an old result by a stub, to fit the window",
-                ),
-                State::Dropped => (
-                    &mut dropped,
-                    RepairKind::MessageDropped,
-                    "dropped an old message to fit the window",
-                ),
-            };
-            *count += 1;
-            let id = self.context.messages[at].id.clone();
-            self.context.repair(kind, &id, detail);
-        }
-        let mut entries = self.entries.iter();
-        self.context.messages.retain_mut(|message| {
-            entries.next().is_none_or(|entry| entry.state != State::Dropped)
-                || self.note.take().map(|note| *message = note).is_some()
+    }
+
+    pub(super) fn close(self) -> Cuts {
+        self.cuts
+    }
+}
+
+fn measure(message: &Message, Fitting { counter, costs, .. }: &Fitting<'_>) -> Size {
+    let text = message.content.passages().map(|passage| counter.count_passage(passage)).sum();
+    Size { text, total: text + costs.message(message, *counter) }
+}
+
+impl Cuts {
+    /// Changes the messages, and reports each change. `edges` are the steps that thrift ends with.
+    pub(super) fn apply(
+        mut self,
+        context: &mut Context<'_>,
+        edges: [Option<usize>; 2],
+        sizes: [(&'static str, usize); 2],
+    ) {
+        let mut counts = [("clipped", 0), ("masked", 0), ("dropped", 0)];
+        let mut entries = self.entries.into_iter().enumerate();
+        context.messages.retain_mut(|message| {
+            let Some((at, entry)) = entries.next() else { return true };
+            if let Some((count, kind, detail)) = entry.repair(message) {
+                counts[count].1 += 1;
+                context.metadata.repairs.push(ce_core::Repair::new(
+                    kind,
+                    &message.id,
+                    Text::from_static(detail),
+                ));
+            }
+            if entry.is_dropped {
+                return self.note.take().map(|(note, _)| *message = note).is_some();
+            }
+            if let Some(shortened) = entry.shortened {
+                *message = shortened.message;
+            }
+            message.trace.is_edge = edges.contains(&Some(at));
+            true
         });
-        let counts = [
-            ("limit", limit),
-            ("tokens", self.total),
-            ("clipped", clipped),
-            ("masked", masked),
-            ("dropped", dropped),
-        ];
-        self.context.metadata.set("budget", counts);
-        Ok(())
-    }
-
-    fn over_budget(&self, limit: usize) -> OverBudget {
-        let largest = (0..self.len())
-            .max_by_key(|&at| self.tokens(at))
-            .filter(|&at| self.tokens(at) >= self.tools);
-        let (largest, largest_tokens) = match largest {
-            Some(at) => (describe(&self.messages()[at]), self.tokens(at)),
-            None => ("the tool definitions".to_owned(), self.tools),
-        };
-        OverBudget { limit, tokens: self.total, largest, largest_tokens }
+        context.metadata.set("budget", Fact::Counts([&sizes[..], &counts].concat()));
+        if !self.saved.is_empty() {
+            context.metadata.set("budgetSaved", Fact::Counts(self.saved));
+        }
     }
 }
 
-fn text_tokens(content: &Content, counter: &dyn CountTokens) -> usize {
-    content.passages().map(|passage| counter.count_passage(passage)).sum()
-}
-
-fn measure(
-    message: &Message,
-    state: State,
-    counter: &dyn CountTokens,
-    costs: &dyn TargetCosts,
-) -> Entry {
-    let text = text_tokens(&message.content, counter);
-    Entry { text, total: text + costs.message(message, counter), state }
-}
-
-fn describe(message: &Message) -> String {
-    let role = message.role.as_str();
-    match (message.trace.index, message.id.non_empty()) {
-        (Some(index), Some(id)) => format!("the {role} message {id:?} at messages[{index}]"),
-        (Some(index), None) => format!("the {role} message at messages[{index}]"),
-        (None, _) => format!("the injected {role} message that {} began", message.trace.origin),
+impl Entry {
+    /// Which count it adds to, and how it is reported.
+    fn repair(&self, whole: &Message) -> Option<(usize, RepairKind, &'static str)> {
+        use RepairKind::{MessageClipped, MessageDropped, ResultClipped, ResultMasked};
+        Some(match self.shortened.as_ref().map(|it| &it.keep) {
+            _ if self.is_dropped => (2, MessageDropped, "dropped a message to fit the window"),
+            None => return None,
+            Some(Keep { stub: Some(_), .. }) => {
+                (1, ResultMasked, "replaced an old result by a stub")
+            }
+            Some(_) if is_result(whole) => (0, ResultClipped, "kept only part of a long result"),
+            Some(Keep { reasoning: false, .. }) => (0, MessageClipped, "gave a step its old form"),
+            Some(_) => (0, MessageClipped, "kept only part of a long message"),
+        })
     }
 }

@@ -1,50 +1,64 @@
-//! Making a prompt fit a context window: clip, then mask, then drop.
+//! Making a prompt fit a context window, and lose the least useful things first.
 
+mod arguments;
 mod clip;
+mod correction;
+mod cuts;
+mod form;
+mod groups;
 mod ledger;
+mod names;
+mod short_forms;
+mod thrift;
 mod walk;
 
-use ce_core::json::or_default;
+use ce_core::json::{or_default, whole};
 use ce_core::{Context, CountTokens, TargetCosts, Text};
 use serde::{Deserialize, Serialize};
 
-use ledger::Ledger;
+pub use short_forms::ShortForms;
+pub use thrift::Thrift;
 
 const DEFAULT_RESERVE: usize = 4096;
 
 /// How large a prompt may be.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase", expecting = "a budget")]
+#[serde(default, rename_all = "camelCase", expecting = "a budget")]
 pub struct Budget {
-    /// The model's window, in tokens.
-    #[serde(deserialize_with = "ce_core::json::whole")]
+    /// The window, in tokens. Default, or at 0, the model's.
+    #[serde(deserialize_with = "whole_or_zero")]
     pub context_window: usize,
     /// The tokens kept free for the reply. Default the output limit in `params`, else 4,096 or a
     /// quarter of the window, whichever is less.
-    #[serde(default, deserialize_with = "ce_core::json::whole")]
+    #[serde(deserialize_with = "whole")]
     pub reserve_output: Option<usize>,
     /// The size past which a tool result is clipped. Default a quarter of the limit.
-    #[serde(default, deserialize_with = "ce_core::json::whole")]
+    #[serde(deserialize_with = "whole")]
     pub max_tool_result_tokens: Option<usize>,
-    /// Identifiers of the tools whose results are never masked.
-    #[serde(default, deserialize_with = "or_default")]
+    /// Identifiers of the tools whose results get no old form, and are dropped last.
+    #[serde(deserialize_with = "or_default")]
     pub keep_tools: Vec<Text>,
-    /// `o200k_base` or `cl100k_base`. By default an OpenAI model's own, and for any other model
-    /// `o200k_base` with a margin.
-    #[serde(default)]
+    /// An encoding such as `o200k_base`, to count with and add no margin. Default the model's own.
     pub tokenizer: Text,
+    /// Whether old steps are shortened before the window is full, when that pays.
+    #[serde(deserialize_with = "or_default")]
+    pub thrift: Thrift,
+}
+
+fn whole_or_zero<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    whole(deserializer).map(Option::unwrap_or_default)
 }
 
 impl Budget {
-    /// A budget with every default.
+    /// A budget with every default but the window.
     pub fn new(context_window: usize) -> Self {
         Self { context_window, ..Self::default() }
     }
 
-    /// The tokens kept free for the reply, given the request's output limit.
-    pub fn reserve(&self, output_limit: Option<usize>) -> usize {
-        self.reserve_output.or(output_limit).unwrap_or(DEFAULT_RESERVE.min(self.context_window / 4))
+    /// The tokens of a window that are kept free for the reply, given the request's output limit.
+    pub fn reserve(&self, window: usize, output_limit: Option<usize>) -> usize {
+        self.reserve_output.or(output_limit).unwrap_or(DEFAULT_RESERVE.min(window / 4))
     }
 }
 
@@ -57,7 +71,7 @@ impl Budget {
 pub struct OverBudget {
     /// The window less the reserve.
     pub limit: usize,
-    /// The size of the prompt after every cut.
+    /// The size of the system text, the tools, the pinned messages and the current question.
     pub tokens: usize,
     /// Which part is the largest.
     pub largest: String,
@@ -65,39 +79,33 @@ pub struct OverBudget {
     pub largest_tokens: usize,
 }
 
-/// Cuts flat, paired messages until all that is sent fits the window less `reserve`.
-///
-/// Cuts depend only on the history before them, so they stay put while it grows.
-pub fn fit_budget(
-    context: &mut Context<'_>,
-    budget: &Budget,
-    reserve: usize,
-    counter: &dyn CountTokens,
-    costs: &dyn TargetCosts,
-) -> Result<(), OverBudget> {
-    let limit = budget.context_window.saturating_sub(reserve);
-    let mut ledger = Ledger::new(context, counter, costs);
-    let largest_result = budget.max_tool_result_tokens.unwrap_or(limit / 4);
-    for at in 0..ledger.len() {
-        ledger.clip(at, largest_result);
-    }
-    if ledger.total() > limit {
-        let newest = walk::cut(&mut ledger, limit, &budget.keep_tools);
-        clip_to_fit(&mut ledger, newest, limit);
-    }
-    ledger.close(limit)
+/// A budget, and all that applying it takes.
+pub struct Fitting<'a> {
+    /// The budget. Its window, reserve and tokenizer have gone into the fields below.
+    pub budget: &'a Budget,
+    /// The most tokens that the prompt may have.
+    pub limit: usize,
+    /// The model, whose earlier bills correct the count.
+    pub model: &'a Text,
+    /// What counts text.
+    pub counter: &'a dyn CountTokens,
+    /// What the target adds.
+    pub costs: &'a dyn TargetCosts,
+    /// The short forms that earlier builds made.
+    pub forms: &'a ShortForms,
 }
 
-/// Clips the results in `range` to one size: the largest that brings the prompt under the limit.
-fn clip_to_fit(ledger: &mut Ledger<'_, '_>, range: std::ops::Range<usize>, limit: usize) {
-    let mut results: Vec<_> =
-        range.filter_map(|at| Some((ledger.result_tokens(at)?, at))).collect();
-    results.sort_unstable();
-    // From the smallest up, so that what one does not use of its share goes to the rest.
-    let mut remaining: usize = results.iter().map(|(tokens, _)| tokens).sum();
-    for (done, &(tokens, at)) in results.iter().enumerate() {
-        let room = limit.saturating_sub(ledger.total().saturating_sub(remaining));
-        ledger.clip(at, room / (results.len() - done));
-        remaining -= tokens;
-    }
+/// Cuts flat, paired messages until all that is sent fits the limit. After an error, the context has
+/// the prompt that did not fit.
+///
+/// Cuts depend only on the history before them, so they stay put while it grows.
+pub fn fit_budget(context: &mut Context<'_>, fitting: &Fitting<'_>) -> Result<(), OverBudget> {
+    let mut walk = walk::Walk::new(ledger::Ledger::new(context, fitting));
+    let outcome = walk.replay();
+    let (counted, tokens) = (walk.ledger.total(), walk.corrected_size());
+    let (edges, cuts) = (walk.edges(), walk.ledger.close());
+    cuts.apply(context, edges, [("limit", fitting.limit), ("tokens", tokens)]);
+    context.notes.size =
+        Some(ce_core::PromptSize { model: fitting.model.clone(), counted, billed: 0 });
+    outcome
 }

@@ -1,169 +1,179 @@
-//! Choosing what to mask and drop, with no stored state.
+//! Choosing when to cut, with no stored state.
 //!
-//! The walk replays the conversation from its start and cuts wherever the running total crosses
+//! The walk replays the conversation from its start, and cuts wherever the running total crosses
 //! the limit. The next call replays the same history and so makes the same cuts.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
-use ce_core::{Message, Place, Role, Text};
+use ce_core::{Message, Notes, Passage, Role, Text};
 use foldhash::HashSet;
 
-use super::clip::is_result;
-use super::ledger::Ledger;
-use crate::calls::Function;
-use crate::cleanup::has_content;
+use super::OverBudget;
+use super::correction::Correction;
+use super::cuts::Progress;
+use super::form::is_result;
+use super::groups::{Group, Standing, groups};
+use super::ledger::{Clip, Ledger};
+use super::short_forms::Shown;
+use super::thrift::Rent;
 
-/// Masks and drops, and returns the newest group, which it leaves alone.
-pub(super) fn cut(ledger: &mut Ledger<'_, '_>, limit: usize, keep_tools: &[Text]) -> Range<usize> {
-    let keep_tools: HashSet<&str> = keep_tools.iter().map(Text::as_str).collect();
-    let groups = groups(ledger.messages());
-    let newest_summary =
-        ledger.messages().iter().rposition(|m| m.trace.stored_role == Role::CompressedGroup);
-    let first_user = ledger.messages().iter().position(|m| m.is_from_user() && has_content(m));
-    let volatile: Vec<usize> = (0..ledger.len()).map(|at| ledger.volatile_tokens(at)).collect();
-
-    let mut walk = Walk::new(ledger, limit, volatile.iter().sum());
-    let mut newest = 0..0;
-    // The newest group, if cuts may reach it once there is a newer one.
-    let mut next_to_retire = None;
-    for group in groups {
-        let tokens: usize =
-            group.clone().map(|at| walk.ledger.tokens(at).saturating_sub(volatile[at])).sum();
-        walk.ahead = walk.ahead.saturating_sub(tokens);
-        let first = &walk.ledger.messages()[group.start];
-        // Cleanup will remove it, so it must not take the place of the current turn or newest step.
-        if group.len() == 1 && !has_content(first) {
-            continue;
-        }
-        let is_injected = first.role == Role::User && first.trace.index.is_none();
-        let is_fixed = first.role == Role::System
-            || is_injected
-            || first.trace.place == Place::Tail
-            || [newest_summary, first_user].contains(&Some(group.start));
-        let is_from_user = first.is_from_user();
-        if is_from_user {
-            walk.begin_turn(group.start);
-        }
-        if !is_fixed || is_from_user {
-            if let Some(older) = next_to_retire {
-                walk.retire(older, &keep_tools);
-            }
-            next_to_retire = (!is_fixed).then(|| group.clone());
-            newest = group;
-        }
-        if is_fixed {
-            walk.fixed += tokens;
-        }
-        walk.cut_if_over();
-    }
-    walk.cut_if_over();
-    newest
-}
-
-/// Each message that is not a result, with the results after it.
-fn groups(messages: &[Message]) -> Vec<Range<usize>> {
-    // A result that is sent as a user message still belongs to its step.
-    let continues = |previous: &Message, next: &Message| {
-        let follows_step = is_result(previous) || previous.trace.stored_role == Role::Assistant;
-        next.role == Role::Tool || (is_result(next) && follows_step)
-    };
-    let mut end = 0;
-    let range = |chunk: &[Message]| {
-        end += chunk.len();
-        end - chunk.len()..end
-    };
-    messages.chunk_by(continues).map(range).collect()
-}
-
-struct Walk<'l, 'a, 'c> {
-    ledger: &'l mut Ledger<'a, 'c>,
-    limit: usize,
-    /// The stable tokens of the messages that the walk has not reached.
+pub(super) struct Walk<'a> {
+    pub(super) ledger: Ledger<'a>,
+    pub(super) keep_tools: HashSet<&'a str>,
+    /// The size past which one message is clipped.
+    pub(super) largest: usize,
+    /// The tokens of what the walk has not reached.
     ahead: usize,
-    /// The tokens of text that changes from call to call, and the room that is left for it.
-    volatile: usize,
-    allowance: usize,
-    /// The tokens so far that can never be cut.
-    fixed: usize,
-    maskable: VecDeque<usize>,
-    droppable: VecDeque<Range<usize>>,
-    current_user: Option<usize>,
-    /// The current user message, once a cut has passed over it.
-    spared: Option<Range<usize>>,
+    /// Those of them in the question's wrapper.
+    pub(super) late: usize,
+    /// The tokens so far of system text, tools and pins.
+    pub(super) fixed: usize,
+    /// Injected data and the opening, so far.
+    pub(super) staying: Vec<usize>,
+    pub(super) question: Option<Group>,
+    /// What has come since the model was last called, unless that is the question.
+    pub(super) newest: Option<Group>,
+    /// The groups that cuts may reach, oldest first. A question comes after the rest of its turn.
+    pub(super) past: Vec<Group>,
+    pub(super) progress: Progress,
+    pub(super) shown: Shown,
+    pub(super) rent: Rent,
+    correction: Correction,
 }
 
-impl<'l, 'a, 'c> Walk<'l, 'a, 'c> {
-    fn new(ledger: &'l mut Ledger<'a, 'c>, limit: usize, volatile: usize) -> Self {
-        // The room is rounded up coarsely, so that a tail that grows or shrinks rarely moves a cut.
-        let unit = (limit / 10).max(1);
-        let allowance = volatile.max(1).next_multiple_of(unit);
-        let messages: usize = (0..ledger.len()).map(|at| ledger.tokens(at)).sum();
+impl<'a> Walk<'a> {
+    pub(super) fn new(ledger: Ledger<'a>) -> Self {
+        let (budget, limit) = (ledger.fitting.budget, ledger.fitting.limit);
         Self {
-            limit,
-            ahead: messages.saturating_sub(volatile),
-            volatile,
-            allowance,
-            fixed: ledger.total() - messages + allowance,
-            maskable: VecDeque::new(),
-            droppable: VecDeque::new(),
-            current_user: None,
-            spared: None,
+            keep_tools: budget.keep_tools.iter().map(Text::as_str).collect(),
+            largest: budget.max_tool_result_tokens.unwrap_or(limit / 4),
+            ahead: ledger.total() - ledger.base,
+            late: 0,
+            fixed: ledger.base,
+            staying: Vec::new(),
+            question: None,
+            newest: None,
+            past: Vec::new(),
+            progress: Progress::default(),
+            shown: Shown::default(),
+            rent: Rent::default(),
+            correction: Correction::default(),
             ledger,
         }
     }
 
+    pub(super) fn replay(&mut self) -> Result<(), OverBudget> {
+        let groups = groups(self.ledger.messages, &self.keep_tools);
+        let last_question = groups.iter().rfind(|group| group.is_question).map(|it| it.range.start);
+        for group in groups {
+            self.ahead -= self.ledger.tokens(group.range.clone());
+            if let Some(at) = last_question.filter(|&at| at == group.range.start) {
+                self.late = self.late_tokens(at);
+                self.ahead += self.late;
+            }
+            self.reach(group);
+        }
+        self.ahead -= self.late;
+        self.correction.since += std::mem::take(&mut self.late);
+        self.cut_if_over(true);
+        if self.uncuttable() <= self.limit() {
+            self.cut_what_stays();
+        }
+        if self.size() > self.limit() { Err(self.over_budget()) } else { Ok(()) }
+    }
+
+    /// A small wrapper that changes from call to call counts last, so that it moves no earlier cut.
+    fn late_tokens(&self, question: usize) -> usize {
+        let mut segments =
+            self.ledger.messages[question].content.passages().flat_map(Passage::segments);
+        let tokens = segments.any(|it| it.volatile).then(|| self.ledger.wrapper_tokens(question));
+        tokens.filter(|&tokens| tokens <= self.ledger.fitting.limit / 4).unwrap_or(0)
+    }
+
+    fn reach(&mut self, group: Group) {
+        let (range, standing) = (group.range.clone(), group.standing);
+        let messages = self.ledger.messages;
+        let size = Notes::of(&messages[range.start]).and_then(|notes| notes.size);
+        let size = size.filter(|size| size.model == *self.ledger.fitting.model);
+        self.correction = size.as_ref().and_then(Correction::new).unwrap_or(self.correction);
+
+        self.ledger.cut = "long results";
+        for at in
+            range.clone().filter(|&at| standing != Standing::Fixed && is_result(&messages[at]))
+        {
+            self.ledger.clip(at, Clip::Text, self.largest);
+        }
+        let tokens = self.ledger.tokens(range.clone());
+        self.correction.since += tokens;
+        let is_call = group.is_question || is_result(&messages[range.end - 1]);
+        if group.is_question {
+            self.past.extend(self.newest.take());
+            let asked = self.question.replace(group);
+            self.staying.extend(
+                asked.iter().filter(|it| it.standing == Standing::Opening).map(|it| it.range.start),
+            );
+            self.past.extend(asked);
+        } else if standing == Standing::Injected {
+            self.staying.extend(range);
+        } else if standing == Standing::Opening {
+            self.staying.extend(range);
+            self.past.push(group);
+        } else if messages[range.start].role != Role::System {
+            self.past.extend(self.newest.replace(group));
+        }
+        self.fixed += if standing == Standing::Fixed { tokens } else { 0 };
+        self.be_thrifty(is_call, tokens);
+        self.cut_if_over(standing == Standing::Injected);
+    }
+
     /// The size that the prompt had when the conversation was at this point.
-    fn running(&self) -> usize {
-        (self.ledger.total() + self.allowance).saturating_sub(self.ahead + self.volatile)
+    pub(super) fn size(&self) -> usize {
+        self.ledger.total().saturating_sub(self.ahead)
     }
 
-    fn begin_turn(&mut self, user: usize) {
-        self.current_user = Some(user);
-        if let Some(spared) = self.spared.take() {
-            self.droppable.push_front(spared);
-        }
+    pub(super) fn corrected_size(&self) -> usize {
+        self.correction.apply(self.size())
     }
 
-    /// Lets cuts reach a group that is no longer the newest.
-    fn retire(&mut self, group: Range<usize>, keep_tools: &HashSet<&str>) {
-        let messages = &self.ledger.messages()[group.clone()];
-        for (offset, message) in
-            messages.iter().enumerate().filter(|(_, message)| is_result(message))
-        {
-            let call = offset.checked_sub(1).and_then(|index| messages[0].calls.get(index));
-            let function = call.map_or(Function::of_result(message), Function::of_call);
-            if !function.activates() && !function.is_in(keep_tools) {
-                self.maskable.push_back(group.start + offset);
-            }
-        }
-        self.droppable.push_back(group);
+    /// The limit by our own count. However wrong a stored bill is, a short question still goes out.
+    pub(super) fn limit(&self) -> usize {
+        let limit = self.ledger.fitting.limit;
+        self.correction.allowed(limit).max(limit.min(self.fixed + limit / 20))
     }
 
-    fn cut_if_over(&mut self) {
-        if self.running() <= self.limit {
-            return;
-        }
-        // With the room for changing text, which is rarely all used, this leaves about 60% of the
-        // limit. If little can be cut at all, it cuts half of what can.
-        let goal = (self.limit / 20 * 13).max(self.limit.midpoint(self.fixed.min(self.limit)));
-        while self.running() > goal
-            && let Some(result) = self.maskable.pop_front()
-        {
-            self.ledger.mask(result);
-        }
-        // Masking was enough if it made room for more than a step or two.
-        if self.running() <= goal.midpoint(self.limit) {
-            return;
-        }
-        while self.running() > goal
-            && let Some(group) = self.droppable.pop_front()
-        {
-            if Some(group.start) == self.current_user {
-                self.spared = Some(group);
-            } else {
-                group.for_each(|at| self.ledger.drop_message(at));
-            }
-        }
+    /// The messages of a group that is not pinned.
+    pub(super) fn loose(group: Option<&Group>) -> Range<usize> {
+        group.filter(|it| it.standing != Standing::Fixed).map_or(0..0, |it| it.range.clone())
+    }
+
+    /// The size of the system text, the tools, the pins and the question's own words.
+    pub(super) fn uncuttable(&self) -> usize {
+        let own =
+            |at| self.ledger.tokens(at..at + 1).saturating_sub(self.ledger.wrapper_tokens(at));
+        self.fixed + Self::loose(self.question.as_ref()).map(own).sum::<usize>()
+    }
+
+    fn over_budget(&self) -> OverBudget {
+        let (messages, tools) = (self.ledger.messages, self.ledger.tools);
+        let fixed = groups(messages, &self.keep_tools)
+            .into_iter()
+            .filter(|it| it.standing == Standing::Fixed);
+        let parts = fixed.flat_map(|it| it.range).chain(Self::loose(self.question.as_ref()));
+        let largest = parts.map(|at| (self.ledger.tokens(at..at + 1), at)).max();
+        let (largest, largest_tokens) = match largest.filter(|&(tokens, _)| tokens >= tools) {
+            Some((tokens, at)) => (describe(&messages[at]), tokens),
+            None => ("the tool definitions".to_owned(), tools),
+        };
+        let tokens = self.uncuttable().max(self.correction.apply(self.uncuttable()));
+        OverBudget { limit: self.ledger.fitting.limit, tokens, largest, largest_tokens }
+    }
+}
+
+fn describe(message: &Message) -> String {
+    let role = message.role.as_str();
+    match (message.trace.index, message.id.non_empty()) {
+        (Some(index), Some(id)) => format!("the {role} message {id:?} at messages[{index}]"),
+        (Some(index), None) => format!("the {role} message at messages[{index}]"),
+        (None, _) => format!("the injected {role} message that {} began", message.trace.origin),
     }
 }

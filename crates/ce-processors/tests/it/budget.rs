@@ -2,7 +2,8 @@
 
 use ce_core::{Context, CountTokens, Message, TargetCosts, Text, Tool};
 use ce_processors::{
-    Budget, OverBudget, convert_summaries, dotted_name, fit_budget, transform_group_roles,
+    Budget, Fitting, OverBudget, ShortForms, convert_summaries, dotted_name, fit_budget,
+    transform_group_roles,
 };
 use ce_slots::{Block, Slot, place};
 use serde_json::{Value, json};
@@ -22,7 +23,7 @@ impl CountTokens for Bytes {
 }
 
 impl TargetCosts for Bytes {
-    fn request(&self, _: &dyn CountTokens) -> usize {
+    fn request(&self, _: bool, _: &dyn CountTokens) -> usize {
         0
     }
 
@@ -36,7 +37,8 @@ impl TargetCosts for Bytes {
 }
 
 fn try_fit(context: &mut Context<'_>, budget: &Budget) -> Result<(), OverBudget> {
-    fit_budget(context, budget, 0, &Bytes, &Bytes)
+    let (limit, model, forms) = (budget.context_window, &Text::from("m"), &ShortForms::default());
+    fit_budget(context, &Fitting { budget, limit, model, counter: &Bytes, costs: &Bytes, forms })
 }
 
 /// Also checks that the recorded size is the true one, and within the limit.
@@ -75,11 +77,11 @@ fn initials(outcome: &Outcome) -> String {
 #[test]
 fn the_reserve_has_three_sources() {
     let given = Budget { reserve_output: Some(7), ..Budget::new(100_000) };
-    let default = |window| Budget::new(window).reserve(None);
+    let default = |window| Budget::default().reserve(window, None);
     assert_eq!(
         [
-            given.reserve(Some(9)),
-            Budget::new(100).reserve(Some(9)),
+            given.reserve(100, Some(9)),
+            Budget::default().reserve(100, Some(9)),
             default(100_000),
             default(8000)
         ],

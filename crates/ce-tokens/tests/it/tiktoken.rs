@@ -63,7 +63,7 @@ fn models() {
         ),
         (
             None,
-            " claude-opus-4 gemini-2.5-pro deepseek-chat gpt-2 gpt-j-6b gpt-4all olmo-2 o1x \
+            " claude-opus-4 gemini-2.5-pro gpt-2 gpt-j-6b gpt-4all olmo-2 o1x \
              o1-labs/llama openai/ 模型",
         ),
     ];
@@ -79,8 +79,67 @@ fn names() {
     for (name, encoding) in [("o200k_base", O200kBase), ("cl100k_base", Cl100kBase)] {
         assert_eq!((name.parse(), encoding.to_string().as_str()), (Ok(encoding), name));
     }
-    assert_eq!(
-        "p50k".parse::<Encoding>().unwrap_err().to_string(),
-        "unknown encoding `p50k`: expected `o200k_base` or `cl100k_base`"
-    );
+    let error = "p50k".parse::<Encoding>().unwrap_err().to_string();
+    assert!(error.starts_with("unknown encoding `p50k`: expected one of o200k_base, "), "{error}");
+}
+
+#[test]
+fn any_text_counts_as_tiktoken_rs_has_it() {
+    let pieces = [
+        " ",
+        "  ",
+        "\n",
+        "\r\n",
+        "\t",
+        "a",
+        "The",
+        "HTTP",
+        "'s",
+        "'LL",
+        "7",
+        "2027",
+        "é",
+        "中文",
+        "😀",
+        "/",
+        "...",
+        "_",
+        "\u{301}",
+        "\u{a0}",
+        "<|endoftext|>",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2_000 {
+        let text: String =
+            (0..random.usize(..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let expected = [o200k_base_singleton(), cl100k_base_singleton()]
+            .map(|it| it.encode_ordinary(&text).len());
+        assert_eq!([O200kBase.count(&text), Cl100kBase.count(&text)], expected, "{text:?}");
+        #[cfg(feature = "tiktoken-rs")]
+        assert_eq!(ce_tokens::TiktokenRs::O200kBase.count(&text), expected[0]);
+    }
+}
+
+#[cfg(feature = "open-models")]
+#[test]
+fn open_models_have_their_own_vocabularies() {
+    for (model, digits) in [
+        ("deepseek-chat", 2),
+        ("glm-4.6", 3),
+        ("kimi-k2", 2),
+        ("llama-3.3-70b", 2),
+        ("mistral-small-latest", 6),
+        ("qwen3:8b", 6),
+    ] {
+        assert_eq!(Encoding::for_model(model).unwrap().count("123456"), digits, "{model}");
+    }
+}
+
+#[test]
+fn a_stand_in_adds_for_what_other_vocabularies_split() {
+    use ce_tokens::StandIn::{Claude, Large, Small};
+    for (text, expected) in [("some words", [2, 2, 2]), ("1234567", [3, 7, 7]), ("中文", [2, 1, 4])]
+    {
+        assert_eq!([Claude, Large, Small].map(|it| it.count(text)), expected, "{text}");
+    }
 }

@@ -1,6 +1,7 @@
 //! The arguments of a call, as models really write them.
 
 mod lenient;
+mod omission;
 mod read;
 mod slip;
 mod typed;
@@ -8,6 +9,7 @@ mod typed;
 use ce_core::{Json, Text};
 
 pub use lenient::{Recovered, parse_lenient};
+pub use omission::{has_omission, omission};
 pub use read::{Arguments, ArgumentsError, read_arguments};
 
 use crate::Manifest;

@@ -31,7 +31,7 @@ pub(super) fn marks(
     model: &Model,
     takes: fn(ce_core::Role, &[Block<'_>]) -> bool,
 ) -> Option<MarkRules> {
-    takes_marks(model).then_some(MarkRules { takes, look_back: 0, on_tools: false })
+    takes_marks(model).then_some(MarkRules { takes, look_back: 0, most: 3, on_tools: false })
 }
 
 fn takes_marks(model: &Model) -> bool {

@@ -79,6 +79,7 @@ impl Deref for Row {
 struct Open {
     draft: Draft,
     has_issuer: bool,
+    pinned: bool,
     id: Text,
     model: Text,
 }
@@ -94,6 +95,8 @@ pub(crate) struct History {
     pub(crate) model: Text,
     /// The id of the row being read, for the first message that it makes.
     pub(crate) id: Text,
+    /// Whether that row is pinned.
+    pinned: bool,
     messages: Vec<Message>,
     repairs: Vec<Repair>,
     open: Option<Open>,
@@ -115,6 +118,7 @@ impl History {
             is_partial: false,
             model: Text::EMPTY,
             id: Text::EMPTY,
+            pinned: false,
             messages: Vec::new(),
             repairs: Vec::new(),
             open: None,
@@ -128,7 +132,7 @@ impl History {
     pub(super) fn add(&mut self, row: &Row, shape: Shape) -> Result<(), ReadError> {
         let is_ours = !shape.importer().reads_our_rows && (row.is_ours() || row.is_plain());
         self.shape = if is_ours { Shape::OURS } else { shape };
-        self.id = Text::EMPTY;
+        (self.id, self.pinned) = (Text::EMPTY, row.is("pinned"));
         (self.shape.importer().row)(row, self)
     }
 
@@ -195,9 +199,11 @@ impl History {
         let open = self.open.get_or_insert_with(|| Open {
             draft: Draft::new(target),
             has_issuer: issuer.is_some(),
+            pinned: false,
             id: std::mem::take(&mut self.id),
             model: self.model.clone(),
         });
+        open.pinned |= self.pinned;
         &mut open.draft
     }
 
@@ -227,12 +233,12 @@ impl History {
     }
 
     fn close_turn(&mut self, is_last: bool) -> Option<&mut Message> {
-        let Open { draft, has_issuer, id, model } = self.open.take()?;
+        let Open { draft, has_issuer, pinned, id, model } = self.open.take()?;
         let mut message = draft.into_imported(&mut self.asked, is_last);
         message.metadata.take_if(|_| !has_issuer);
         // Only what goes back to its issuer needs an author.
         message.model = if message.metadata.is_some() { model } else { Text::EMPTY };
-        message.id = id;
+        (message.id, message.pinned) = (id, pinned);
         let position = self.messages.len();
         for (index, call) in message.calls.iter_mut().enumerate().filter(|(_, it)| it.id.is_empty())
         {
@@ -244,6 +250,7 @@ impl History {
     pub(crate) fn push(&mut self, mut message: Message) {
         self.end_turn();
         message.id = message.id.or(&std::mem::take(&mut self.id)).clone();
+        message.pinned |= self.pinned;
         self.store(message);
     }
 

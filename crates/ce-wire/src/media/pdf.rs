@@ -28,15 +28,29 @@ fn after<'a>(bytes: &'a [u8], word: &[u8]) -> Option<&'a [u8]> {
 
 /// Outlines have counts too, but only a node of the page tree has `/Kids` beside its own.
 fn largest_count(objects: &[u8]) -> Option<usize> {
-    let mut start = 0;
-    let dictionaries = memmem::find_iter(objects, b">>")
-        .map(|end| &objects[std::mem::replace(&mut start, end)..end]);
-    let count = |dictionary: &[u8]| {
-        let digits = after(dictionary, b"/Count")?.trim_ascii_start();
-        let digits = &digits[..digits.iter().take_while(|byte| byte.is_ascii_digit()).count()];
-        after(dictionary, b"/Kids").and(str::from_utf8(digits).ok()?.parse().ok())
-    };
-    dictionaries.filter_map(count).max()
+    // For each open dictionary, its count and whether it has kids. Binary data opens some by chance.
+    let (mut open, mut largest) = (Vec::<(Option<usize>, bool)>::new(), None);
+    let mut next = 0;
+    for at in memchr::memchr3_iter(b'<', b'>', b'/', objects) {
+        match (&objects[at..], open.last_mut()) {
+            _ if at < next => continue,
+            ([b'<', b'<', ..], _) => open.push((None, false)),
+            ([b'>', b'>', ..], _) => {
+                largest = largest.max(open.pop().and_then(|(count, kids)| count.filter(|_| kids)))
+            }
+            (key, Some((_, kids))) if key.starts_with(b"/Kids") => *kids = true,
+            (key, Some((count, _))) if key.starts_with(b"/Count") => *count = number(&key[6..]),
+            _ => continue,
+        }
+        next = at + 2;
+    }
+    largest
+}
+
+fn number(bytes: &[u8]) -> Option<usize> {
+    let digits = bytes.trim_ascii_start();
+    let digits = &digits[..digits.iter().take_while(|byte| byte.is_ascii_digit()).count()];
+    str::from_utf8(digits).ok()?.parse().ok()
 }
 
 #[cfg(test)]
@@ -47,7 +61,7 @@ mod tests {
 
     #[test]
     fn the_page_tree_is_found_plain_or_packed() {
-        let tree = b"<< /Type /Outlines /Count 90 >> <</Kids [3 0 R] /Count 7 /Type /Pages>>";
+        let tree = b"<< /Type /Outlines /Count 90 >> <</Count 7/A<</B<</C 1>>>>/Kids [3 0 R]>>";
         assert_eq!(pages(tree), Some(7));
         let packed = compress_to_vec_zlib(tree, 6);
         let file = [&b"<</Type /ObjStm>>\r\nstream\r\n"[..], &packed, b"\nendstream"].concat();

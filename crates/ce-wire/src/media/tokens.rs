@@ -24,7 +24,11 @@ impl Media {
                 Some(rule) => by_rule(self, rule),
                 None => (rules.profile.media.image_tokens)(self),
             },
-            _ => OTHER_MEDIA,
+            // No provider takes more pages, whatever a file claims.
+            _ => match self.pages() {
+                Some(pages) => pages.clamp(1, 10_000) * rules.model.counting.page as usize,
+                None => OTHER_MEDIA,
+            },
         }
     }
 

@@ -20,6 +20,8 @@ pub(crate) struct Entry<'a> {
     pub(crate) with: Option<Json>,
     /// Whether a cache marker goes at its end.
     pub(crate) marked: bool,
+    /// Whether thrift's old steps end with it, or did in the last call.
+    pub(crate) is_edge: bool,
     /// Whether it is sent as more of the message before it.
     pub(crate) joins: bool,
     /// Whether the provider stopped in the middle of this turn.

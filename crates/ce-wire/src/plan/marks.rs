@@ -7,16 +7,22 @@ use crate::CacheTtl;
 use crate::profile::MarkRules;
 
 impl Plan<'_> {
-    /// Marks at most three entries: the end of the system text, the end of what the next call will
-    /// repeat, and the end of what the last call wrote.
+    /// Gives out the markers that are allowed, in order of need. The caller's own takes one.
     pub(super) fn place_marks(&mut self) {
         let Some(rules) = &self.rules.profile.marks else { return };
-        let leading = self.split_system().0.len();
         let newest = self.last_markable(self.entries.len(), rules);
+        let edges = (0..self.entries.len()).filter(|&at| self.entries[at].is_edge);
+        let edges: Vec<_> = edges.map(|at| self.last_markable(at + 1, rules)).collect();
+        let system = self.last_markable(self.split_system().0.len(), rules);
         let previous = newest.and_then(|newest| self.previous_mark(newest, rules));
-        for at in [self.last_markable(leading, rules), previous, newest].into_iter().flatten() {
-            self.entries[at].marked = true;
+
+        let mut left = rules.most - usize::from(self.params.has_own_mark);
+        for at in [newest].into_iter().chain(edges).chain([system, previous]).flatten() {
+            if left > 0 && !std::mem::replace(&mut self.entries[at].marked, true) {
+                left -= 1;
+            }
         }
+        self.are_tools_marked = rules.on_tools && left > 0;
     }
 
     /// The lifetime of the marker at the end of an entry, if it has one.
@@ -24,10 +30,9 @@ impl Plan<'_> {
         entry.marked.then_some(self.params.cache_ttl)
     }
 
-    /// The same after the prompt's tools. Four are allowed, and the caller's own take this one's place.
+    /// The same after the prompt's tools.
     pub(crate) fn mark_after_tools(&self) -> Option<CacheTtl> {
-        let is_taken = self.rules.profile.marks.as_ref().is_some_and(|rules| rules.on_tools);
-        (is_taken && !self.params.has_own_mark).then_some(self.params.cache_ttl)
+        self.are_tools_marked.then_some(self.params.cache_ttl)
     }
 
     fn last_markable(&self, before: usize, rules: &MarkRules) -> Option<usize> {

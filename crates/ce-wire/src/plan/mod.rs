@@ -50,6 +50,7 @@ pub(crate) struct Plan<'a> {
     links: Vec<binding::Link>,
     /// Whether some turn was paused, or has an opaque block that pairs with another turn's.
     has_unfinished: bool,
+    are_tools_marked: bool,
     /// Settings for going on with the newest turn.
     resume: Option<Json>,
     /// The provider's own calls that the reply may answer.
@@ -70,6 +71,7 @@ impl<'a> Plan<'a> {
             ids: Ids::default(),
             links: Vec::new(),
             has_unfinished: false,
+            are_tools_marked: false,
             resume: None,
             open: Vec::new(),
             digest: Text::EMPTY,
@@ -138,6 +140,9 @@ impl<'a> Plan<'a> {
                     (results, rest) = after.split_at(after.iter().take_while(is_result).count());
                     let mut results = results::in_call_order(&step.calls, results)?;
                     self.add_step(&turn.into(), &mut results, origin);
+                    if let Some(last) = self.entries.last_mut() {
+                        last.is_edge |= turn.trace.is_edge;
+                    }
                 }
                 Speaker::Tool(answer) => {
                     return Err(RenderError::Unpaired(answer.call_id.to_string()));
@@ -201,6 +206,7 @@ impl<'a> Plan<'a> {
             answers: None,
             with: None,
             marked: false,
+            is_edge: false,
             joins: false,
             paused: false,
             blocks: start..self.blocks.len(),

@@ -56,6 +56,9 @@ impl Returned {
                 (replay, is_own, is_from_this_model)
             }
         };
+        if said.is_old {
+            replay.make_old();
+        }
         let has_places = replay.items.iter().any(|item| !matches!(item, Item::Thought(_)));
         let signs_parts = is_own && !has_places && reasoning.signed == Signed::AnyPart;
         let mut items = if replay.items.is_empty() { thoughts } else { replay.items };

@@ -1,6 +1,6 @@
 //! A message as the planner reads it. A prompt has turns, and a budget asks about messages.
 
-use ce_core::{Content, Json, Message, Reasoning, Role, Speaker, Text, ToolCall, Turn};
+use ce_core::{Content, Form, Json, Message, Reasoning, Role, Speaker, Text, ToolCall, Turn};
 
 static NONE: Text = Text::EMPTY;
 
@@ -14,6 +14,7 @@ pub(crate) struct Said<'a> {
     pub(super) model: &'a Text,
     pub(super) replay: Option<&'a Json>,
     pub(super) is_error: bool,
+    pub(super) is_old: bool,
 }
 
 impl<'a> From<&'a Turn> for Said<'a> {
@@ -30,6 +31,7 @@ impl<'a> From<&'a Turn> for Said<'a> {
             model: step.map_or(&NONE, |step| &step.model),
             replay: step.and_then(|step| step.replay.as_ref()),
             is_error: matches!(&turn.speaker, Speaker::Tool(answer) if answer.is_error),
+            is_old: turn.trace.form == Form::Old,
         }
     }
 }
@@ -46,6 +48,7 @@ impl<'a> From<&'a Message> for Said<'a> {
             model: &message.model,
             replay: message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref()),
             is_error: message.error.is_some(),
+            is_old: message.trace.form == Form::Old,
         }
     }
 }

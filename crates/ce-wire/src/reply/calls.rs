@@ -2,7 +2,8 @@
 
 use ce_core::{Json, Message, Text, ToolCall, ToolError};
 use ce_tools::{
-    Arguments, ArgumentsError, NameResolver, ResolvedName, generate_name, read_arguments,
+    Arguments, ArgumentsError, NameResolver, ResolvedName, generate_name, has_omission,
+    read_arguments,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -92,6 +93,11 @@ impl Judge {
         let original = schemas.as_ref().ok().and_then(|schemas| schemas.original.as_ref());
         let stored = original.and_then(|(back, _)| arguments::renamed(arguments, back));
         call.arguments = stored.unwrap_or_else(|| arguments::as_text(arguments).clone());
+        let barred = barred.or_else(|| {
+            let why = "the arguments hold a note that stands for omitted text; write that text out";
+            (self.ticket.0.clipped && has_omission(arguments))
+                .then(|| (Rejection::InvalidArguments, why.to_owned()))
+        });
         match barred.map_or(schemas, Err).and_then(|it| it.read(arguments, &call.arguments)) {
             Ok(read) => {
                 if read.repaired || original.is_some() {

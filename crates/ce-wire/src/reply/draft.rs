@@ -40,6 +40,8 @@ pub(crate) struct Draft {
     pub(crate) usage: Usage,
     /// How many of the tokens that were written to the cache are kept for an hour.
     pub(crate) cached_for_an_hour: u64,
+    /// Whether the input's count has what a provider's own tool read.
+    pub(crate) used_own_tool: bool,
     pub(crate) replay: Replay,
     /// Members of the reply that no request has a place for.
     pub(crate) kept: Object,
@@ -67,6 +69,7 @@ impl Draft {
             detail: Text::EMPTY,
             usage: Usage::default(),
             cached_for_an_hour: 0,
+            used_own_tool: false,
             replay: Replay::new(target),
             kept: Object::default(),
             repairs: Vec::new(),

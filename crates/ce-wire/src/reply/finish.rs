@@ -1,6 +1,6 @@
 //! From a finished draft to the reply.
 
-use ce_core::{Message, RepairKind, Text, ToolCall};
+use ce_core::{Message, PromptSize, RepairKind, Text, ToolCall};
 use ce_models::Model;
 use foldhash::HashSet;
 
@@ -55,6 +55,13 @@ impl Draft {
         replay.prefix = turn.thoughts().next().map(|_| ticket.0.prefix.clone()).unwrap_or_default();
         replay.paused = finish_reason == FinishReason::Paused;
         replay.kept = self.kept.some();
+        replay.notes = ticket.0.notes.clone();
+        // What a provider's own tool read is in the bill, which then says nothing of the prompt.
+        let is_swollen = self.used_own_tool || replay.kept.is_some() || turn.has_opaque_blocks();
+        let billed =
+            usize::try_from(self.usage.input_tokens).ok().filter(|&it| it > 0 && !is_swollen);
+        replay.notes.size =
+            replay.notes.size.zip(billed).map(|(size, billed)| PromptSize { billed, ..size });
         let text = turn.text();
         let signs_parts = profile.reasoning.signed == Signed::AnyPart;
         let mut message = turn.into_message(replay, judged.stored, signs_parts);

@@ -109,6 +109,10 @@ impl Turn {
             .filter_map(|item| if let Item::Thought(thought) = item { Some(thought) } else { None })
     }
 
+    pub(super) fn has_opaque_blocks(&self) -> bool {
+        self.items.iter().any(|item| matches!(item, Item::Opaque(_)))
+    }
+
     /// All the reasoning as text. A signature is kept beside it only if it signs just that.
     fn reasoning(&self) -> Option<Reasoning> {
         let texts: Vec<&str> = self.thoughts().flat_map(Thought::texts).map(Text::as_str).collect();

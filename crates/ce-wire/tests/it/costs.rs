@@ -66,10 +66,10 @@ fn an_image_costs_what_the_targets_rule_says() {
 
 #[test]
 fn a_plain_request_costs_little_more_than_its_text() {
-    for (target, expected) in [(OpenAiChat, 7), (Anthropic, 21)] {
+    for (target, expected) in [(OpenAiChat, 7), (Anthropic, 37)] {
         let costs = target.costs(&usual(target));
         assert_eq!(
-            costs.request(&Quarters) + costs.message(&Message::user("u"), &Quarters),
+            costs.request(false, &Quarters) + costs.message(&Message::user("u"), &Quarters),
             expected
         );
     }

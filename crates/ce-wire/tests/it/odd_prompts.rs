@@ -115,7 +115,7 @@ proptest! {
             prop_assert_eq!(body.to_string().matches('§').count(), said);
 
             let costs = target.costs(&settings);
-            let promised = costs.request(&Quarters)
+            let promised = costs.request(false, &Quarters)
                 + prompt.tools.iter().map(|tool| costs.tool(tool, &Quarters)).sum::<usize>()
                 + messages.iter().map(|message| costs.message(message, &Quarters)).sum::<usize>()
                 + passages().map(|passage| Quarters.count_passage(passage)).sum::<usize>();

@@ -121,6 +121,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
                 !matches!(blocks.last(), Some(Block::Thought(_) | Block::Opaque(..)))
             },
             look_back: 20,
+            most: 4,
             on_tools: true,
         }),
         settings: SettingRules {

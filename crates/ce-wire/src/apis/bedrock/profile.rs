@@ -217,7 +217,7 @@ fn marks(model: &Model) -> Option<MarkRules> {
         },
         _ => return None,
     };
-    Some(MarkRules { takes, look_back: 20, on_tools: model.family == Some(Anthropic) })
+    Some(MarkRules { takes, look_back: 20, most: 4, on_tools: model.family == Some(Anthropic) })
 }
 
 fn own_tool(tool: &Object) -> Option<Vec<Callable>> {

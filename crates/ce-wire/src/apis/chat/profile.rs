@@ -165,7 +165,7 @@ fn at_a_host(model: &Model) -> Profile {
     let (is_claude, is_gemini) =
         (model.family == Some(Family::Anthropic), model.family == Some(Family::Google));
     let reads_its_reasoning = model.reasoning_field.is_some();
-    let claudes_marks = MarkRules { takes: can_be_marked, look_back: 20, on_tools: false };
+    let claudes_marks = MarkRules { takes: can_be_marked, look_back: 20, most: 4, on_tools: false };
     Profile {
         turns: TurnRules {
             user_at_both_ends: true,

@@ -46,6 +46,8 @@ impl Fold for Reader {
         draft.identify(chunk, "responseId", "modelVersion");
         if let Some(usage) = usage(&chunk.object("usageMetadata")) {
             draft.usage = usage;
+            draft.used_own_tool =
+                chunk.object("usageMetadata").count("toolUsePromptTokenCount") > Some(0);
         }
         let feedback = chunk.object("promptFeedback");
         if let Some(reason) = feedback.text("blockReason").non_empty() {

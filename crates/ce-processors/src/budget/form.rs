@@ -1,0 +1,138 @@
+//! A message as the budget sends it, which depends only on the stored one and on what it may keep.
+
+use std::ops::Range;
+
+use ce_core::{Content, Form, Kind, Message, Part, Passage, Role, STORED, Segment, Text};
+
+use super::ShortForms;
+use super::clip::{clip, spliced};
+
+/// What a message may keep. A cut only ever lowers these.
+#[derive(Clone)]
+pub(super) struct Keep {
+    /// Bytes of its own text.
+    pub(super) words: usize,
+    /// Bytes of the data in its wrapper.
+    pub(super) data: usize,
+    /// The wrapper itself. Without it, the message's own text stays whole.
+    pub(super) wrapper: bool,
+    /// Bytes of each call's arguments.
+    pub(super) arguments: usize,
+    /// Images and other media.
+    pub(super) media: usize,
+    /// Reasoning, and what a provider's own tools did.
+    pub(super) reasoning: bool,
+    /// What stands for all of a result.
+    pub(super) stub: Option<Text>,
+}
+
+impl Keep {
+    pub(super) const ALL: Self = Self {
+        words: usize::MAX,
+        data: usize::MAX,
+        wrapper: true,
+        arguments: usize::MAX,
+        media: usize::MAX,
+        reasoning: true,
+        stub: None,
+    };
+
+    pub(super) fn apply(&self, whole: &Message, forms: &ShortForms, step: &'static str) -> Message {
+        let mut message = whole.clone();
+        message.trace.form = if self.reasoning { Form::Clipped } else { Form::Old };
+        if !self.wrapper {
+            for text in message.content.passages_mut() {
+                text.split_off(text.position(Kind::WrapperStart).unwrap_or(usize::MAX));
+            }
+        } else if let Some(text) = self.text(whole, step) {
+            set_text(&mut message.content, text);
+        }
+        if let Content::Parts(parts) = &mut message.content {
+            self.remove_parts(parts, step);
+            if let [Part::Text { text, .. }] = &mut parts[..] {
+                message.content = std::mem::take(text).into();
+            }
+        }
+        for call in &mut message.calls {
+            call.arguments = forms.arguments(&call.arguments, self.arguments);
+            if !self.reasoning {
+                call.thought_signature = Text::EMPTY;
+            }
+        }
+        message.reasoning.take_if(|_| !self.reasoning);
+        message
+    }
+
+    /// All of its text as one passage, if that changes.
+    fn text(&self, message: &Message, step: &'static str) -> Option<Passage> {
+        let mut text = joined(&message.content);
+        let words = words(&text, message);
+        if let Some(stub) = &self.stub {
+            return Some(spliced(&text, words, [Segment::data(stub, step)]));
+        }
+        // The wrapper opens with two segments, and closes with one.
+        let start = text.position(Kind::WrapperStart).map(|start| start + 2);
+        let data = start.zip(text.position(Kind::WrapperEnd)).filter(|(start, end)| start < end);
+        let lost_data =
+            data.is_some_and(|(start, end)| clip(&mut text, start..end, self.data, step));
+        (clip(&mut text, words, self.words, step) || lost_data).then_some(text)
+    }
+
+    fn remove_parts(&self, parts: &mut Vec<Part>, step: &'static str) {
+        let mut media = 0;
+        parts.retain(|part| {
+            media += usize::from(is_media(part));
+            match part {
+                Part::Text { .. } => true,
+                _ if is_media(part) => media <= self.media,
+                _ => self.reasoning,
+            }
+        });
+        if media > self.media && self.stub.is_none() {
+            let note =
+                format!("[{} of {media} attachments removed to save space.]", media - self.media);
+            parts.push(Passage::from(Segment::data(note, step)).into());
+        }
+    }
+}
+
+pub(super) fn is_media(part: &Part) -> bool {
+    match part {
+        Part::Text { .. } | Part::Thinking { .. } => false,
+        Part::Other(json) => !json.may_contain("redacted_thinking"),
+        _ => true,
+    }
+}
+
+/// Whether the message is a result, also one that is sent as a user message.
+pub(super) fn is_result(message: &Message) -> bool {
+    message.role == Role::Tool || message.trace.stored_role == Role::Tool
+}
+
+/// The segments before the wrapper, or those inside the tags around another agent's result.
+fn words(text: &Passage, message: &Message) -> Range<usize> {
+    let (segments, is_own) = (text.segments(), |segment: &Segment| segment.kind == Kind::Stored);
+    if message.role == Role::Tool || !is_result(message) {
+        return 0..text.position(Kind::WrapperStart).unwrap_or(segments.len());
+    }
+    let start = segments.iter().position(is_own).unwrap_or(0);
+    start..segments.iter().rposition(is_own).map_or(0, |last| last + 1)
+}
+
+fn joined(content: &Content) -> Passage {
+    let mut passages = content.passages();
+    let mut text = passages.next().cloned().unwrap_or_default();
+    for next in passages {
+        text.push(Segment::new(Text::from_static("\n"), Kind::Stored, STORED));
+        text.extend(next.clone());
+    }
+    text
+}
+
+/// Puts `text` where the first text was, and removes the others.
+fn set_text(content: &mut Content, text: Passage) {
+    let Content::Parts(parts) = content else { return *content = text.into() };
+    let at = parts.iter().position(|part| part.passage().is_some()).unwrap_or(0);
+    parts.retain(|part| part.passage().is_none());
+    parts.insert(at, text.into());
+}
