@@ -180,7 +180,7 @@ fn thrift_moves_its_edge_seldom_and_marks_it() {
         render(&engine(), &request, target)
     };
     let stubs = |steps| body(steps, Anthropic).to_string().matches("Old result").count();
-    let mut edges: Vec<_> = (1..=60).map(stubs).collect();
+    let mut edges: Vec<_> = (1..=61).map(stubs).collect();
     assert!(
         edges.is_sorted()
             && edges.iter().zip(1..).all(|(&old, steps)| old == 0 || steps - old >= 5)
@@ -188,13 +188,13 @@ fn thrift_moves_its_edge_seldom_and_marks_it() {
     edges.dedup();
     assert!((4..8).contains(&edges.len()), "{edges:?}");
 
-    let last = body(60, Anthropic);
+    let last = body(61, Anthropic);
     let marked = find_all(&last, "content")
         .into_iter()
         .flat_map(items)
         .filter(|it| it.get("cache_control").is_some());
     let edge = format!("c{}", edges.last().unwrap() - 1);
-    assert_eq!(marked.map(|it| string(&it["tool_use_id"])).collect::<Vec<_>>(), [&*edge, "c59"]);
+    assert_eq!(marked.map(|it| string(&it["tool_use_id"])).collect::<Vec<_>>(), [&*edge, "c60"]);
 }
 
 #[test]

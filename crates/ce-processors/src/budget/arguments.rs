@@ -16,8 +16,8 @@ pub(super) fn clipped(arguments: &str, keep: usize) -> String {
     loop {
         let mut extent = Extent::default();
         let text = shortened(&whole, bytes, items, &mut extent).to_string();
-        // Each note is allowed for, or many short strings would be cut for nothing.
-        if text.len() <= keep.max(4 * SHORT) + SHORT {
+        // The keys and a few notes come on top.
+        if text.len() <= keep.max(2 * SHORT) + 3 * SHORT {
             return text;
         } else if bytes > SHORT && extent.bytes > SHORT {
             bytes = (extent.bytes * 3 / 4).max(SHORT);

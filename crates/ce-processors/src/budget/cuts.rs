@@ -91,7 +91,7 @@ impl Walk<'_> {
             0
         };
         // If little can be cut at all, half of what can.
-        let goal = (limit / 5 * 3).max(limit.midpoint((beside + newest - excess).min(limit)));
+        let goal = (limit / 20 * 13).max(limit.midpoint((beside + newest - excess).min(limit)));
         // Until the history is over by itself, each call cuts as much, and so at the same place.
         let slack = if by_injection {
             self.size().saturating_sub(limit).min((limit - goal) / 2)

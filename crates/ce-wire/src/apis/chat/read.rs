@@ -83,6 +83,7 @@ impl Fold for Reader {
         }
         for (&list, items) in &self.lists {
             let (key, goes_back) = LISTS[list];
+            draft.used_own_tool |= items.iter().any(|item| item.may_contain("url_citation"));
             if goes_back { &mut self.with } else { &mut draft.kept }.set(key, json_of(items));
         }
         // Its id expires, so only its transcript can go back.
