@@ -35,7 +35,12 @@ pub trait TargetCosts {
     /// the notes that stand for them, calls, ids, reasoning, and any bridging turn.
     fn message(&self, message: &Message, counter: &dyn CountTokens) -> usize;
 
-    /// The same with its text.
+    /// The most tools that a request may declare.
+    fn most_tools(&self) -> usize {
+        usize::MAX
+    }
+
+    /// The tokens of a message with its text.
     fn whole(&self, message: &Message, counter: &dyn CountTokens) -> usize {
         let text = message.content.passages().map(|passage| counter.count_passage(passage));
         text.sum::<usize>() + self.message(message, counter)

@@ -47,16 +47,17 @@ pub use message::{
     MessageMetadata, PageSelection, Part, Place, Plugin, Reaction, Reasoning, Role, Snapshot,
     Source, TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
 };
-pub use notes::{Notes, PromptSize};
+pub use notes::{Clock, Notes, PromptSize, SentBlock, Spot, SummaryNote};
 pub use passage::{Holders, Kind, Passage, STORED, Segment};
 pub use pipeline::{
     BoxError, Context, DetailedError, Fact, FnProcessor, Layout, Metadata, Pipeline, PipelineError,
-    Processor, ProcessorError, Run, Stats, Summary, UnknownProcessor, Validation,
+    PlacedBlock, Processor, ProcessorError, Rows, Run, Stats, Summary, UnknownProcessor,
+    Validation,
 };
 pub use prompt::{Answer, Prompt, Speaker, Step, Turn};
 pub use repair::{Repair, RepairKind};
 pub use text::Text;
-pub use tool::Tool;
+pub use tool::{EngineTools, Tool};
 
 /// The capacity for a buffer of `length` items that each build makes anew. Exact sizes would spread
 /// over an allocator's size classes, each with fresh pages to fault in.

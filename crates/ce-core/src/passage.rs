@@ -41,6 +41,8 @@ pub struct Segment {
     pub kind: Kind,
     /// Whether it can change from one call of a conversation to the next.
     pub volatile: bool,
+    /// In the cache layout, which of the context's `blocks` it is part of, from 1. Else 0.
+    pub block: u32,
     /// The elements that a variable's value must not close. Set only where one may be filled.
     pub holders: Option<Holders>,
 }
@@ -49,7 +51,7 @@ impl Segment {
     /// A stable segment.
     #[inline]
     pub fn new(text: impl Into<Text>, kind: Kind, origin: &'static str) -> Self {
-        Self { text: text.into(), origin, kind, volatile: false, holders: None }
+        Self { text: text.into(), origin, kind, volatile: false, block: 0, holders: None }
     }
 
     /// A stable segment of data.

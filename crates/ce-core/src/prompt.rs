@@ -2,8 +2,8 @@
 
 use crate::json::{WriteJson, Writer};
 use crate::{
-    Content, Json, Message, MessageMetadata, Notes, Reasoning, Role, Text, Tool, ToolCall,
-    ToolError, Trace,
+    Content, EngineTools, Json, Message, MessageMetadata, Notes, Reasoning, Role, Text, Tool,
+    ToolCall, ToolError, Trace,
 };
 
 /// What a model is sent. It cannot hold a card or an unknown role.
@@ -13,6 +13,8 @@ pub struct Prompt {
     pub messages: Vec<Turn>,
     /// The tools on offer.
     pub tools: Vec<Tool>,
+    /// Which of them are the engine's own, and which others they stand for.
+    pub engine_tools: EngineTools,
     /// Whether the target must be told to call none of the tools.
     pub forbid_calls: bool,
     /// What the reply is to store for later builds.

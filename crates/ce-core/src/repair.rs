@@ -99,6 +99,7 @@ kinds! {
     SignatureStandIn "signature_stand_in" KEEPS "An unsigned call gets Gemini's stand-in signature."
     SkillSkipped "skill_skipped" LOSES "A skill file could not be read."
     SourceFailed "source_failed" LOSES "A source failed or gave no answer in time."
+    SummaryIgnored "summary_ignored" KEEPS "A summary failed, or its rows have changed, so it covers nothing."
     TextReplaced "text_replaced" LOSES "A template or a document took the place of other text."
     ToolDropped "tool_dropped" LOSES "A tool is not offered."
     ToolRenamed "tool_renamed" KEEPS "A tool is sent under a name that the target takes."

@@ -22,6 +22,22 @@ pub struct Tool {
     pub rest: Vec<(Text, Json)>,
 }
 
+/// The part of a prompt's tools that the engine answers for.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct EngineTools {
+    /// The names of the declared tools that are the engine's own.
+    pub own: Vec<Text>,
+    /// The tools that are not declared, which the model finds by a search.
+    pub hidden: Vec<Tool>,
+}
+
+impl EngineTools {
+    /// The `type` of a stored call that the engine answers.
+    pub const KIND: &str = "engine";
+    /// The tool through which a hidden one is called.
+    pub const USE_TOOL: &str = "useTool";
+}
+
 impl Tool {
     /// The value of one of the other keys.
     pub fn get(&self, key: &str) -> Option<&Json> {

@@ -41,7 +41,9 @@ impl Engine {
             Ok(())
         });
         // If the caller removed that step, there are no URLs to leave out.
-        let _ = steps.remove(budget::STEP).replace(pipeline::ATTACHMENTS, without_urls);
+        let _ = steps
+            .replace(budget::STEP, budget::step(self.memory.clone(), budget::Overflow::IsLeft));
+        let _ = steps.replace(pipeline::ATTACHMENTS, without_urls);
         let mut run = engine::run(&steps, Context::new(&request.messages), request, None)?;
 
         // A task's recorded usage is its sub-agent's, not the size of the report that is sent.

@@ -127,7 +127,8 @@ pub(crate) fn run(
     request: &Request,
     target: Option<Target>,
 ) -> Result<Run, PipelineError> {
-    let costs = request.budget.is_some().then(|| ce_wire::costs_for(target, &request.settings()));
+    let is_counted = request.budget.is_some() || request.tool_search.is_some();
+    let costs = is_counted.then(|| ce_wire::costs_for(target, &request.settings()));
     // Rebinding shortens its lifetime, so that it can borrow `costs`.
     let mut context = context;
     context.layout = request.layout.unwrap_or_default();

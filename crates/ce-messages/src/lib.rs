@@ -44,7 +44,8 @@ pub use ce_core::{
     BoxError, Context, Date, FnProcessor, Json, Layout, Message, Processor, Prompt, Role, Text,
     Tool, json,
 };
-pub use ce_processors::{Budget, Thrift, Variables};
+pub use ce_processors::engine_tools::ToolSearch;
+pub use ce_processors::{Budget, Compaction, Thrift, Variables};
 pub use ce_providers::context::{ContextBlock, ContextSlot};
 pub use ce_slots::{Block, Injector, Slot};
 pub use ce_wire::import::Shape;

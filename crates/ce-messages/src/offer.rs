@@ -40,13 +40,18 @@ impl ToolsConfig {
     }
 }
 
+impl Request {
+    /// The cache layout keeps its tools to the end of a run, since they open the cached prefix.
+    pub(crate) fn offers_tools(&self, layout: Layout) -> bool {
+        self.capabilities.calls_functions() && !(self.force_finish && layout == Layout::Classic)
+    }
+}
+
 /// Fills the context's tools: the manifests', then the request's own.
 pub(crate) fn offer_tools(context: &mut Context<'_>, request: &Request) {
-    // The cache layout keeps its tools to the end, since they open the cached prefix.
-    let withdrawn = request.force_finish && context.layout == Layout::Classic;
     let has_none = request.tools.is_empty() && request.tools_config.manifests.is_empty();
     report_missing(context, &request.tools_config);
-    if has_none || withdrawn || !request.capabilities.calls_functions() {
+    if has_none || !request.offers_tools(context.layout) {
         return context.idle();
     }
     let mut identifiers = HashSet::with_capacity(request.tools_config.manifests.len());

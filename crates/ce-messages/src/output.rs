@@ -26,8 +26,9 @@ pub struct Built {
 impl Built {
     #[inline]
     pub(crate) fn new(run: Run, request: &Request) -> Self {
-        let Run { messages, tools, mut metadata, notes, abort_reason, stats, .. } = run;
-        let mut prompt = Prompt { notes, ..Prompt::new(messages, tools) };
+        let Run { messages, tools, engine_tools, mut metadata, notes, abort_reason, stats, .. } =
+            run;
+        let mut prompt = Prompt { engine_tools, notes, ..Prompt::new(messages, tools) };
         prompt.forbid_calls = request.force_finish && !prompt.tools.is_empty();
         if prompt.forbid_calls {
             metadata.set("toolChoice", serde_json::Value::from("none"));

@@ -24,7 +24,9 @@ pub(crate) const ATTACHMENTS: &str = "AttachmentsInjector";
 pub(crate) fn default(memory: Arc<Memory>) -> Pipeline<Request> {
     let mut pipeline = Pipeline::new();
     pipeline
-        // Truncation is first: after the injectors it would count and cut their messages, and
+        // A summary's digest is of the rows as they are stored.
+        .push(step("SummaryCheckProcessor", check_summaries))
+        // Truncation is next: after the injectors it would count and cut their messages, and
         // after flattening it could no longer see which messages make up one card.
         .push(step("HistoryTruncateProcessor", |c, r| steps::truncate_history(c, r.history_limit())))
         .push(step("UserTextProcessor", |c, _| steps::guard_user_text(c)))
@@ -38,7 +40,7 @@ pub(crate) fn default(memory: Arc<Memory>) -> Pipeline<Request> {
         .push(step("BotPlatformInjector", |c, r| bot::inject(c, r.bot_platform_context.as_ref())))
         .push(step(DATE, inject_date))
         .push(inject("ModelInfoInjector", System, |r| system::model_info(&r.model, &r.model_display_name, &r.model_knowledge_cutoff)))
-        .push(inject("SkillsInjector", System, |r| skills::block(r.is_agent().then_some(&r.skills_config)?)))
+        .push(Injector::new("SkillsInjector", System, |c, r: &Request| skills::block(r.is_agent().then_some(&r.skills_config)?, c.layout)))
         .push(Injector::new("ToolInstructionsInjector", System, tool_instructions))
         .push(inject("HistorySummaryInjector", System, |r| system::history_summary(&r.history_summary)))
         .push(documents("DocumentsSystemAppendInjector", Position::SystemAppend))
@@ -68,7 +70,7 @@ pub(crate) fn default(memory: Arc<Memory>) -> Pipeline<Request> {
         .push(inject("PageEditorInjector", LastUser, |r| page::editor(r.page_content_context.as_ref(), r.initial_context.as_ref(), r.step_context.as_ref())))
         .push(inject("TaskManagerInjector", LastUser, |r| page::task_manager(r.initial_context.as_ref()?)))
         .push(inject("TodosInjector", LastUser, |r| plan::todos(r.plan_todo.as_ref()?)))
-        .push(inject("TopicReferencesInjector", LastUser, |r| topics::block(&r.topic_references)))
+        .push(inject("TopicReferencesInjector", LastUser, |r| topics::block(&r.topic_references).map(Block::for_turn)))
         .push(step("ContextInjector", |c, r| context::inject(c, &r.context)))
         .push(step("OnboardingStateInjector", |c, r| onboarding::inject_state(c, r.onboarding_context.as_ref().filter(|_| r.capabilities.calls_functions()))))
         .push(Injector::new("OnboardingHintsInjector", UserAtEnd, |c, r: &Request| onboarding::hints(r.onboarding_context.as_ref()?, &c.messages)))
@@ -155,6 +157,16 @@ fn replace_system(context: &mut Context<'_>, request: &Request) {
             "a document replaced the history summary",
         );
     }
+}
+
+fn check_summaries(context: &mut Context<'_>, request: &Request) {
+    let agent = request.agent_group.as_ref().map(|group| group.current_agent_id.clone());
+    if request.compaction.is_some() && request.budget.is_none() {
+        context.repair(RepairKind::SettingDropped, &Text::EMPTY, "`compaction` needs a `budget`");
+    }
+    // The last call of a run needs no summary.
+    let may_ask = request.compaction.is_some() && request.budget.is_some() && !request.force_finish;
+    steps::check_summaries(context, &agent.unwrap_or_default(), may_ask);
 }
 
 fn read_results(context: &mut Context<'_>) {

@@ -26,16 +26,20 @@ mod budget;
 mod calls;
 mod cleanup;
 mod content;
+pub mod engine_tools;
 mod flatten;
 mod group;
 mod history;
 mod reactions;
 mod roles;
+mod summaries;
 mod template;
 mod typed;
 mod variables;
 
-pub use budget::{Budget, Fitting, OverBudget, ShortForms, Thrift, fit_budget};
+pub use budget::{
+    Budget, Compaction, Fitting, OverBudget, ShortForms, Thrift, apply_summary, fit_budget,
+};
 pub use calls::{convert_calls, dotted_name, drop_disabled_calls, pair_results, strip_calls};
 pub use cleanup::clean_up;
 pub use content::{
@@ -49,6 +53,7 @@ pub use roles::{
     TASK_TEMPLATE, convert_summaries, convert_task_callbacks, convert_tasks, convert_verifications,
     restore_supervisors,
 };
+pub use summaries::check_summaries;
 pub use template::apply_input_template;
 pub use typed::guard_user_text;
 pub use variables::{

@@ -67,6 +67,10 @@ pub fn inject(context: &mut Context<'_>, blocks: &[ContextBlock]) {
             ContextSlot::BeforeFirstUser => Slot::BeforeFirstUser,
             ContextSlot::LastUser => Slot::LastUser,
         };
-        place(context, slot, if given.state { block.volatile() } else { block });
+        place(
+            context,
+            slot,
+            if given.state { block.volatile().state() } else { block }.named(&given.name),
+        );
     }
 }

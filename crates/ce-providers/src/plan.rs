@@ -62,12 +62,15 @@ pub struct Todo {
 /// A plan that is still in progress, for `Slot::BeforeFirstUser`.
 pub fn block(planning: &PlanTodo) -> Option<Block> {
     let plan = planning.plan.as_ref().filter(|plan| planning.enabled && !plan.completed)?;
-    Some(Block::tagged("plan", |block| {
-        block.tag("goal").text(&plan.goal);
-        block.field(0, "description", &plan.description);
-        block.field(0, "context", &plan.context);
-        block.line("<status>in_progress</status>");
-    }))
+    Some(
+        Block::tagged("plan", |block| {
+            block.tag("goal").text(&plan.goal);
+            block.field(0, "description", &plan.description);
+            block.field(0, "context", &plan.context);
+            block.line("<status>in_progress</status>");
+        })
+        .state(),
+    )
 }
 
 /// The todo list and its progress, for `Slot::LastUser`.
@@ -77,14 +80,17 @@ pub fn todos(planning: &PlanTodo) -> Option<Block> {
         return None;
     }
     let count = |status: &str| items.iter().filter(|item| item.status == status).count();
-    Some(Block::tagged("todo_context", |block| {
-        block.tag("todos").lines(|block| {
-            for (index, item) in items.iter().enumerate() {
-                let tag = block.tag("todo").number("index", index);
-                tag.attr("status", &item.status).text(&item.text);
-            }
-            let tag = block.tag("progress").number("completed", count("completed"));
-            tag.number("processing", count("processing")).number("total", items.len()).empty();
-        });
-    }))
+    Some(
+        Block::tagged("todo_context", |block| {
+            block.tag("todos").lines(|block| {
+                for (index, item) in items.iter().enumerate() {
+                    let tag = block.tag("todo").number("index", index);
+                    tag.attr("status", &item.status).text(&item.text);
+                }
+                let tag = block.tag("progress").number("completed", count("completed"));
+                tag.number("processing", count("processing")).number("total", items.len()).empty();
+            });
+        })
+        .state(),
+    )
 }

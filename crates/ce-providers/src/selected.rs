@@ -65,18 +65,21 @@ fn block(category: &Category, selected: &[Selected], messages: &[Message]) -> Op
     let tagged = tagged_in(&messages[..current], category.item);
     let items = selected.iter().filter(|item| !tagged.contains(item.identifier.as_str()));
     items.clone().next()?;
-    Some(Block::tagged(category.outer, |block| {
-        block.line(category.prose).list(0, category.list, None, items, |block, item| {
-            let tag = block.indented(2, category.item).attr("identifier", &item.identifier);
-            let tag = tag.attr("name", &item.name);
-            if item.content.is_empty() {
-                return tag.empty();
-            }
-            tag.lines(|block| {
-                block.newline().instruction(&item.content);
+    Some(
+        Block::tagged(category.outer, |block| {
+            block.line(category.prose).list(0, category.list, None, items, |block, item| {
+                let tag = block.indented(2, category.item).attr("identifier", &item.identifier);
+                let tag = tag.attr("name", &item.name);
+                if item.content.is_empty() {
+                    return tag.empty();
+                }
+                tag.lines(|block| {
+                    block.newline().instruction(&item.content);
+                });
             });
-        });
-    }))
+        })
+        .for_turn(),
+    )
 }
 
 #[derive(Deserialize)]

@@ -1,5 +1,6 @@
 //! The skills that are loaded, and the list of those that can be.
 
+use ce_core::Layout;
 use ce_core::json::or_default;
 use ce_skills::Skill;
 use ce_slots::Block;
@@ -15,11 +16,19 @@ pub struct SkillsConfig {
     /// Those that it may use, activated or not.
     #[serde(deserialize_with = "or_default")]
     pub enabled_skills: Vec<Skill>,
+    /// Whether the engine offers and answers `activateSkill`, unless the request has such a tool.
+    #[serde(deserialize_with = "or_default")]
+    pub offer_tool: bool,
 }
 
 /// The content of each activated skill, then a list of the others, for `Slot::System`.
-pub fn block(config: &SkillsConfig) -> Option<Block> {
-    let skills = config.enabled_skills.iter();
+/// The cache layout sorts them by name.
+pub fn block(config: &SkillsConfig, layout: Layout) -> Option<Block> {
+    let mut skills: Vec<_> = config.enabled_skills.iter().collect();
+    if layout == Layout::Cache {
+        skills.sort_by_key(|skill| (&skill.name, &skill.identifier));
+    }
+    let skills = skills.iter().copied();
     let mut block = Block::new();
     for skill in skills.clone().filter(|skill| skill.activated && !skill.content.is_empty()) {
         block.gap().newline().instruction(&skill.content);

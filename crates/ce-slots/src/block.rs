@@ -33,6 +33,9 @@ pub struct Block {
     started: bool,
     escape_quotes: bool,
     volatile: bool,
+    pub(crate) name: Text,
+    pub(crate) is_state: bool,
+    pub(crate) is_for_turn: bool,
 }
 
 impl Block {
@@ -65,6 +68,25 @@ impl Block {
     /// layout sends it in the tail.
     pub fn volatile(mut self) -> Self {
         self.volatile = true;
+        self
+    }
+
+    /// Says that the block is the conversation's own state, such as a todo list. The cache layout
+    /// may then store its text with a reply, and keep an old copy in the prompt.
+    pub fn state(mut self) -> Self {
+        self.is_state = true;
+        self
+    }
+
+    /// Says that the block belongs to the current turn, so the cache layout sends it after the question.
+    pub fn for_turn(mut self) -> Self {
+        self.is_for_turn = true;
+        self.volatile()
+    }
+
+    /// Tells the block from others of the same step, which are else known by their order.
+    pub fn named(mut self, name: impl Into<Text>) -> Self {
+        self.name = name.into();
         self
     }
 

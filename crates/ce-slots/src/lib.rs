@@ -23,10 +23,12 @@
 mod block;
 mod escape;
 mod injector;
+mod settle;
 mod slot;
 pub mod wrapper;
 
 pub use block::{Block, Tag};
 pub use escape::{escape, guard};
 pub use injector::{EveryUser, Injector};
+pub use settle::settle;
 pub use slot::{Slot, place, place_on_user};

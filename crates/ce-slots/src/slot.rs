@@ -1,7 +1,8 @@
 //! Where blocks go, in both layouts.
 
 use ce_core::{
-    Content, Context, Layout, Message, Passage, Place, Repair, RepairKind, Role, Segment, Text,
+    Content, Context, Layout, Message, Passage, Place, PlacedBlock, Repair, RepairKind, Role,
+    Segment, Spot, Text,
 };
 
 use crate::{Block, wrapper};
@@ -11,7 +12,8 @@ pub(crate) const SEPARATOR: &str = "\n\n";
 /// A place for a block. The fifth slot, every user message, is [`place_on_user`].
 ///
 /// In the cache layout, a volatile block and any block for [`LastUser`](Self::LastUser) or for
-/// the end goes into one wrapper in the tail instead.
+/// the end goes into one wrapper in the tail instead. [`settle`](crate::settle) then moves it to
+/// where an earlier call sent it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Slot {
@@ -55,7 +57,9 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
     let step = context.step();
     let block = if slot.moves_with_the_conversation() { block.volatile() } else { block };
     let to_tail = context.layout == Layout::Cache && block.is_volatile();
-    let text = block.into_passage(step);
+    let id = track(context, slot, &block);
+    let mut text = block.into_passage(step);
+    text.segments_mut().iter_mut().for_each(|segment| segment.block = id);
     let own = |role, text: Passage, place| Message::new(role, text).made_by(step, place);
     let messages = &mut context.messages;
     match slot {
@@ -107,6 +111,21 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
     record(context);
 }
 
+/// Gives a block the number by which [`settle`](crate::settle) finds it, or 0 if it never moves.
+fn track(context: &mut Context<'_>, slot: Slot, block: &Block) -> u32 {
+    let (spot, mark) = match slot {
+        _ if context.layout != Layout::Cache || slot == Slot::ReplaceSystem => return 0,
+        _ if block.is_for_turn || slot == Slot::AfterLastUser => (Spot::Question, "?"),
+        _ if block.is_volatile() => (Spot::Tail, ""),
+        Slot::BeforeFirstUser | Slot::AfterFirstUser => (Spot::Home, "^"),
+        _ => return 0,
+    };
+    let key =
+        [context.step(), mark, if block.name.is_empty() { "" } else { ":" }, &block.name].concat();
+    context.blocks.push(PlacedBlock { key: key.into(), spot, is_state: block.is_state });
+    u32::try_from(context.blocks.len()).unwrap_or(0)
+}
+
 /// Puts a block in the wrapper of the message at `index`. It stays there in both layouts, so it
 /// should depend on that message alone.
 pub fn place_on_user(context: &mut Context<'_>, index: usize, block: Block) {
@@ -122,7 +141,7 @@ fn record(context: &mut Context<'_>) {
 }
 
 /// Adds text after the content's last text, with a blank line between them.
-fn append(content: &mut Content, text: Passage) {
+pub(crate) fn append(content: &mut Content, text: Passage) {
     let Some((passage, first)) = last_passage(content).zip(text.segments().first()) else { return };
     if passage.is_empty() {
         *passage = text;

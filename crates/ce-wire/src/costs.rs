@@ -57,9 +57,9 @@ pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCost
     let counting = rules.model.counting;
     let hidden =
         counting.request as usize + format.as_ref().map_or(0, |_| counting.output_schema as usize);
-    let has_tools = params.tools.is_some();
+    let given_tools = params.tools.as_ref().map_or(0, Vec::len);
     let from_params = system.chain(tools).chain(format).collect();
-    Costs { rules, from_params, hidden, has_tools, is_printed: target.is_none() }
+    Costs { rules, from_params, hidden, given_tools, is_printed: target.is_none() }
 }
 
 struct Costs {
@@ -68,8 +68,8 @@ struct Costs {
     from_params: Vec<Text>,
     /// What the provider adds to it, tools aside.
     hidden: usize,
-    /// Whether `params` has tools.
-    has_tools: bool,
+    /// How many tools `params` has.
+    given_tools: usize,
     /// Whether there is no target, so that all stored reasoning goes out.
     is_printed: bool,
 }
@@ -79,7 +79,7 @@ impl TargetCosts for Costs {
         let Rules { profile, model, .. } = &self.rules;
         let ends = if profile.turns.user_at_both_ends { 2 } else { 0 };
         let given = self.from_params.iter().map(|text| PART + counter.count_text(text));
-        let tools = match has_tools || self.has_tools {
+        let tools = match has_tools || self.given_tools > 0 {
             true => model.counting.tools as usize,
             false if profile.calls.need_a_tool => {
                 model.counting.tools as usize + self.tool(&tools::STAND_IN, counter)
@@ -124,6 +124,10 @@ impl TargetCosts for Costs {
         // A provider explains its own tool to the model.
         let hidden = if tool.is_provided() { PROVIDERS_TOOL } else { 0 };
         PART + hidden + counter.count_derived(target.name(), inputs, &declaration)
+    }
+
+    fn most_tools(&self) -> usize {
+        self.rules.profile.calls.max_tools.saturating_sub(self.given_tools)
     }
 
     fn message(&self, message: &Message, counter: &dyn CountTokens) -> usize {

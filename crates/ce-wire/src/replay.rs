@@ -160,6 +160,13 @@ impl Replay {
         });
     }
 
+    /// A replay of the same issuer, with nothing but the notes that `write` makes.
+    pub(crate) fn only_notes(self, write: impl FnOnce(&mut Notes)) -> Self {
+        let mut replay = Self { v: VERSION, target: self.target, ..Self::default() };
+        write(&mut replay.notes);
+        replay
+    }
+
     pub(crate) fn to_json(&self) -> Json {
         Json::written(|writer| _ = writer.serialized(self))
     }

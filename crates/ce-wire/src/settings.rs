@@ -5,7 +5,7 @@ use ce_models::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::object::Object;
-use crate::params::{Params, refused};
+use crate::params::{Choice, Params, refused};
 use crate::{RenderError, Target};
 
 /// Other APIs' settings that no application would mean anything else by.
@@ -63,6 +63,14 @@ impl Settings {
         let params = Params::read(self, Target::PLAIN).ok()?;
         params
             .output_limit(&overridden(&Model::named(&params.model), self.model_info.as_ref()).ok()?)
+    }
+
+    /// The one tool that the model must call, if the settings name one.
+    pub fn forced_tool(&self) -> Option<Text> {
+        match Params::read(self, Target::PLAIN).ok()?.asked_choice()? {
+            Choice::Tool(name) => Some(name),
+            _ => None,
+        }
     }
 
     /// The model that is asked: `params` may name another.

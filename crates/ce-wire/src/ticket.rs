@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ce_core::json::{WriteJson, Writer, serialize_written};
-use ce_core::{Form, Json, Notes, Prompt, Speaker, Text};
+use ce_core::{Form, Json, Notes, Prompt, Speaker, Text, Tool};
 use ce_tools::{Api, Manifest};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -51,6 +51,9 @@ pub(crate) struct Contents {
     manifests: Vec<Known>,
     #[serde(default)]
     pub(crate) forbid_calls: bool,
+    /// The one tool that had to be called.
+    #[serde(default)]
+    pub(crate) forced: Text,
     /// The digest that the reply's thinking is bound to.
     #[serde(default)]
     pub(crate) prefix: Text,
@@ -87,13 +90,27 @@ impl Ticket {
             kind: manifest.kind.clone(),
             api: manifest.api.iter().map(|api| api.name.clone()).collect(),
         };
+        let (engine, mut tools) = (&asked.prompt.engine_tools, plan.tools.callables());
+        for tool in tools.iter_mut().filter(|tool| engine.own.contains(&tool.name)) {
+            tool.is_engines = true;
+        }
+        let hidden = |tool: &Tool| Callable {
+            schema: tool.parameters.clone(),
+            ..Callable::named(tool.name.clone())
+        };
+        tools.extend(engine.hidden.iter().map(hidden));
         Self(Arc::new(Contents {
             v: VERSION,
             target: plan.rules.target,
             model: plan.rules.model_name.clone(),
             model_info: plan.params.model_info.clone(),
             seed: made_id(latest.unwrap_or_default(), turns.len()),
-            tools: plan.tools.callables(),
+            tools,
+            forced: if let Some(Choice::Tool(name)) = plan.params.asked_choice() {
+                name
+            } else {
+                Text::EMPTY
+            },
             manifests: asked.manifests.iter().map(known).collect(),
             forbid_calls: asked.prompt.forbid_calls
                 || plan.params.asked_choice() == Some(Choice::None),
@@ -136,6 +153,7 @@ impl WriteJson for Ticket {
             tools,
             manifests,
             forbid_calls,
+            forced,
             prefix,
             open,
             clipped,
@@ -151,7 +169,9 @@ impl WriteJson for Ticket {
             writer.optional("tools", some(tools)).optional("manifests", some(manifests));
             writer.optional("forbidCalls", forbid_calls.then_some(&true));
             writer.optional("prefix", prefix.non_empty()).optional("open", some(open));
-            writer.optional("clipped", clipped.then_some(&true));
+            writer
+                .optional("forced", forced.non_empty())
+                .optional("clipped", clipped.then_some(&true));
             if !notes.is_empty() {
                 writer.key("notes").serialized(notes);
             }
@@ -161,13 +181,14 @@ impl WriteJson for Ticket {
 
 impl WriteJson for Callable {
     fn write_json(&self, writer: &mut Writer<'_>) {
-        let Self { name, sent_as, schema, as_given, is_set } = self;
+        let Self { name, sent_as, schema, as_given, is_set, is_engines } = self;
         writer.object(|writer| {
             writer.field("name", name).optional("sentAs", sent_as.non_empty());
             writer
                 .optional("schema", schema.as_ref())
                 .optional("asGiven", as_given.then_some(&true));
             writer.optional("isSet", is_set.then_some(&true));
+            writer.optional("isEngines", is_engines.then_some(&true));
         });
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Callable {
     pub(crate) as_given: bool,
     /// Whether `name` is that of a set of a provider's tools, whose members it does not list.
     pub(crate) is_set: bool,
+    /// Whether the engine answers it.
+    pub(crate) is_engines: bool,
 }
 
 impl Callable {

@@ -187,7 +187,7 @@ pub struct Trace {
     pub stored_role: Role,
     /// How much of it the budget has left.
     pub form: Form,
-    /// Whether it opens the last of the old steps, after which a cache marker is worth having.
+    /// Whether what follows its step may change, so that a cache marker is worth having there.
     pub is_edge: bool,
 }
 

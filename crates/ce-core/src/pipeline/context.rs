@@ -6,7 +6,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::Metadata;
-use crate::{Message, Notes, Repair, RepairKind, STORED, TargetCosts, Text, Tool};
+use crate::{
+    EngineTools, Message, Notes, Repair, RepairKind, STORED, Spot, TargetCosts, Text, Tool,
+};
 
 /// Where blocks of context go.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -20,6 +22,28 @@ pub enum Layout {
     Classic,
 }
 
+/// A block that the cache layout keeps track of from call to call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PlacedBlock {
+    /// The step that placed it, and what tells it from that step's others.
+    pub key: Text,
+    /// Where it goes if no earlier call is known.
+    pub spot: Spot,
+    /// Whether it is the conversation's own state, of which old copies may be kept.
+    pub is_state: bool,
+}
+
+/// What a new summary needs to know of the stored rows.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Rows {
+    /// Their digest.
+    pub digest: Text,
+    /// The agent that is about to answer.
+    pub agent: Text,
+    /// The index of its newest summary, good or not.
+    pub last_summary: Option<u32>,
+}
+
 /// The state that a pipeline passes from one processor to the next.
 pub struct Context<'a> {
     /// The input, which never changes.
@@ -28,6 +52,12 @@ pub struct Context<'a> {
     pub messages: Vec<Message>,
     /// The tools to offer.
     pub tools: Vec<Tool>,
+    /// Which of them are the engine's own, and which others they stand for.
+    pub engine_tools: EngineTools,
+    /// The blocks that segments refer to.
+    pub blocks: Vec<PlacedBlock>,
+    /// Set if a summary may be asked for.
+    pub rows: Option<Rows>,
     /// What the steps so far recorded.
     pub metadata: Metadata,
     /// What the reply is to store for later builds.
@@ -64,6 +94,9 @@ impl<'a> Context<'a> {
             initial: &[],
             messages,
             tools: Vec::new(),
+            engine_tools: EngineTools::default(),
+            blocks: Vec::new(),
+            rows: None,
             metadata: Metadata::default(),
             notes: Notes::default(),
             layout: Layout::Classic,

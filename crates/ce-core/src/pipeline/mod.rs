@@ -9,7 +9,7 @@ mod run;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use context::{Context, Layout};
+pub use context::{Context, Layout, PlacedBlock, Rows};
 pub use error::{BoxError, DetailedError, PipelineError, ProcessorError, UnknownProcessor};
 pub use metadata::{Fact, Metadata};
 pub use processor::{FnProcessor, Processor};
@@ -170,8 +170,9 @@ impl<C: ?Sized> Pipeline<C> {
                 break;
             }
         }
-        let Context { messages, tools, metadata, notes, abort_reason, .. } = context;
+        let Context { messages, tools, engine_tools, metadata, notes, abort_reason, .. } = context;
         Ok(Run {
+            engine_tools,
             notes,
             messages,
             tools,

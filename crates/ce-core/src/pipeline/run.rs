@@ -14,6 +14,8 @@ pub struct Run {
     pub messages: Vec<Message>,
     /// The tools to offer.
     pub tools: Vec<Tool>,
+    /// Which of them are the engine's own, and which others they stand for.
+    pub engine_tools: crate::EngineTools,
     /// What the processors recorded.
     pub metadata: Metadata,
     /// What the reply is to store for later builds.

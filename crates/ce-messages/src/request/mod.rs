@@ -5,7 +5,8 @@ mod rest;
 
 use ce_core::json::or_default;
 use ce_core::{Date, Json, Layout, Message, Repair, Text, Tool};
-use ce_processors::{Budget, Capabilities, FileContext, Variables};
+use ce_processors::engine_tools::ToolSearch;
+use ce_processors::{Budget, Capabilities, Compaction, FileContext, Variables};
 use ce_providers::agent_builder::AgentBuilderContext;
 use ce_providers::bot::BotPlatformContext;
 use ce_providers::context::ContextBlock;
@@ -126,6 +127,10 @@ request! {
     pub cache_ttl: CacheTtl,
     /// How large the prompt may be.
     pub budget: Option<Budget>,
+    /// When to ask for a summary of the history. It needs a budget.
+    pub compaction: Option<Compaction>,
+    /// Lets the model search for tools, once they are too many to declare.
+    pub tool_search: Option<ToolSearch>,
     /// The manifests, and which are on.
     #[serde(default, deserialize_with = "or_default")]
     pub tools_config: ToolsConfig,

@@ -9,6 +9,14 @@ const REACH: usize = 120;
 /// About the bytes of a note, below which a cut saves nothing.
 const NOTE_BYTES: usize = 40;
 
+/// What a note is made with.
+#[derive(Clone, Copy)]
+pub(super) struct Noting<'a> {
+    pub(super) step: &'static str,
+    /// How to get the whole message back. May be empty.
+    pub(super) handle: &'a str,
+}
+
 /// What to leave out so that about `keep` bytes stay, unless that saves nothing.
 pub(super) fn middle(text: &str, keep: usize) -> Option<Range<usize>> {
     (text.len() > keep.saturating_add(NOTE_BYTES))
@@ -21,7 +29,7 @@ pub(super) fn clip(
     passage: &mut Passage,
     range: Range<usize>,
     keep: usize,
-    step: &'static str,
+    Noting { step, handle }: Noting<'_>,
 ) -> bool {
     let segments = &passage.segments()[range.clone()];
     let text = match segments {
@@ -30,7 +38,10 @@ pub(super) fn clip(
         _ => segments.iter().map(|it| it.text.as_str()).collect::<String>().into(),
     };
     let Some(gap) = middle(&text, keep) else { return false };
-    let note = format!("\n[… {} characters omitted …]\n", text[gap.clone()].chars().count());
+    let offset =
+        (!handle.is_empty()).then(|| format!(", offset {}", text[..gap.start].chars().count()));
+    let (missing, offset) = (text[gap.clone()].chars().count(), offset.unwrap_or_default());
+    let note = format!("\n[… {missing} characters omitted{handle}{offset} …]\n");
     let kept = bytes(segments, 0..gap.start)
         .chain([Segment::data(note, step)])
         .chain(bytes(segments, gap.end..text.len()));

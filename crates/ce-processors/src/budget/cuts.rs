@@ -51,6 +51,8 @@ impl Walk<'_> {
     /// history may fit by itself.
     pub(super) fn cut_if_over(&mut self, by_injection: bool) {
         let limit = self.limit();
+        self.calls.peak = self.calls.peak.max(self.corrected(self.size()));
+        self.calls.was_over |= self.size() > limit;
         // A call that cannot fit was never made, so nothing is lost for its sake.
         if self.size() <= limit || self.uncuttable() > limit {
             return;
@@ -164,12 +166,14 @@ impl Walk<'_> {
         let mut forms = Vec::new();
         for (offset, at) in group.range.clone().enumerate() {
             let message: &Message = &all[offset];
-            let form = if is_result(message) {
+            let form = if group.standing == Standing::Superseded {
+                ledger.trial_without(at)
+            } else if is_result(message) {
                 let is_long = ledger.text_tokens(at) > SHORT_RESULT
                     || message.content.parts().len() > 1
                     || message.content.passages().next().is_none();
                 let stub = (is_long && !is_kept(all, offset, keep_tools))
-                    .then(|| shown.stub(ledger.current(at), fitting.forms));
+                    .then(|| shown.stub(ledger.current(at), &ledger.handle(at), fitting.forms));
                 stub.and_then(|stub| {
                     ledger.trial(at, |keep| (keep.stub, keep.media) = (Some(stub), 0))
                 })
@@ -203,7 +207,13 @@ impl Walk<'_> {
     }
 
     fn drop_if(&mut self, standing: Standing, group: &Group, note: &'static str) {
-        if group.standing == standing {
+        if let Some(gone) = self
+            .ledger
+            .trial_without(group.range.start)
+            .filter(|_| group.standing == Standing::Superseded)
+        {
+            self.ledger.accept(group.range.start, gone);
+        } else if group.standing == standing {
             let is_in_this_turn =
                 self.question.as_ref().is_none_or(|it| it.range.start < group.range.start);
             self.ledger

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ce_core::{Content, Form, Kind, Message, Part, Passage, Role, STORED, Segment, Text};
 
 use super::ShortForms;
-use super::clip::{clip, spliced};
+use super::clip::{Noting, clip, spliced};
 
 /// What a message may keep. A cut only ever lowers these.
 #[derive(Clone)]
@@ -37,18 +37,18 @@ impl Keep {
         stub: None,
     };
 
-    pub(super) fn apply(&self, whole: &Message, forms: &ShortForms, step: &'static str) -> Message {
+    pub(super) fn apply(&self, whole: &Message, forms: &ShortForms, noting: Noting<'_>) -> Message {
         let mut message = whole.clone();
         message.trace.form = if self.reasoning { Form::Clipped } else { Form::Old };
         if !self.wrapper {
             for text in message.content.passages_mut() {
                 text.split_off(text.position(Kind::WrapperStart).unwrap_or(usize::MAX));
             }
-        } else if let Some(text) = self.text(whole, step) {
+        } else if let Some(text) = self.text(whole, noting) {
             set_text(&mut message.content, text);
         }
         if let Content::Parts(parts) = &mut message.content {
-            self.remove_parts(parts, step);
+            self.remove_parts(parts, noting.step);
             if let [Part::Text { text, .. }] = &mut parts[..] {
                 message.content = std::mem::take(text).into();
             }
@@ -64,18 +64,18 @@ impl Keep {
     }
 
     /// All of its text as one passage, if that changes.
-    fn text(&self, message: &Message, step: &'static str) -> Option<Passage> {
+    fn text(&self, message: &Message, noting: Noting<'_>) -> Option<Passage> {
         let mut text = joined(&message.content);
         let words = words(&text, message);
         if let Some(stub) = &self.stub {
-            return Some(spliced(&text, words, [Segment::data(stub, step)]));
+            return Some(spliced(&text, words, [Segment::data(stub, noting.step)]));
         }
         // The wrapper opens with two segments, and closes with one.
         let start = text.position(Kind::WrapperStart).map(|start| start + 2);
         let data = start.zip(text.position(Kind::WrapperEnd)).filter(|(start, end)| start < end);
         let lost_data =
-            data.is_some_and(|(start, end)| clip(&mut text, start..end, self.data, step));
-        (clip(&mut text, words, self.words, step) || lost_data).then_some(text)
+            data.is_some_and(|(start, end)| clip(&mut text, start..end, self.data, noting));
+        (clip(&mut text, words, self.words, noting) || lost_data).then_some(text)
     }
 
     fn remove_parts(&self, parts: &mut Vec<Part>, step: &'static str) {

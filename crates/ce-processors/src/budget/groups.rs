@@ -18,12 +18,21 @@ pub(super) struct Group {
     pub(super) is_question: bool,
 }
 
+impl Group {
+    /// Whether a group of the past is one of the model's.
+    pub(super) fn is_reply(&self) -> bool {
+        !self.is_question && self.standing != Standing::Superseded
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Standing {
     /// System text, and what is pinned. It is never cut.
     Fixed,
     /// Injected data.
     Injected,
+    /// Old copies of injected blocks. Only the walk knows from when.
+    Superseded,
     /// The first question and the newest summary, which outlast the turns after them.
     Opening,
     /// Any other message that has no result.

@@ -5,8 +5,10 @@ use std::ops::Range;
 use ce_core::{Context, Fact, Kind, Message, Passage, Place, RepairKind, Segment, Text};
 
 use super::Fitting;
+use super::clip::Noting;
 use super::correction::scaled;
 use super::form::{Keep, is_media, is_result};
+use crate::engine_tools::{RECALL, recall_id};
 
 /// A message as it would be sent.
 pub(super) struct Shortened {
@@ -48,7 +50,9 @@ pub(super) struct Ledger<'a> {
     pub(super) tools: usize,
     /// The name of the cut that is being made.
     pub(super) cut: &'static str,
-    step: &'static str,
+    pub(super) step: &'static str,
+    /// Whether `recall` is offered.
+    has_recall: bool,
     total: usize,
     cuts: Cuts,
 }
@@ -76,6 +80,7 @@ impl<'a> Ledger<'a> {
             tools,
             cut: "",
             step: context.step(),
+            has_recall: context.engine_tools.own.iter().any(|name| name == RECALL),
             total: base + entries.iter().map(|entry| entry.size.total).sum::<usize>(),
             cuts: Cuts { entries, note: None, saved: Vec::new() },
         }
@@ -119,9 +124,25 @@ impl<'a> Ledger<'a> {
         let entry = Some(&self.cuts.entries[at]).filter(|entry| !entry.is_dropped)?;
         let mut keep = entry.shortened.as_ref().map_or(Keep::ALL, |it| it.keep.clone());
         lower(&mut keep);
-        let message = keep.apply(&self.messages[at], self.fitting.forms, self.step);
+        let noting = Noting { step: self.step, handle: &self.handle(at) };
+        let message = keep.apply(&self.messages[at], self.fitting.forms, noting);
         let size = measure(&message, self.fitting);
         (size.total < entry.size.total).then_some(Shortened { message, keep, size })
+    }
+
+    /// The same for a message that goes with no note, as nothing of it is missed.
+    pub(super) fn trial_without(&self, at: usize) -> Option<Shortened> {
+        (!self.is_dropped(at)).then(|| Shortened {
+            message: Message::default(),
+            keep: Keep::ALL,
+            size: Size::default(),
+        })
+    }
+
+    /// How a note tells the model to get a message back, if it can.
+    pub(super) fn handle(&self, at: usize) -> Text {
+        let id = self.has_recall.then(|| recall_id(&self.messages[at])).filter(|id| !id.is_empty());
+        id.map(|id| format!("; recall id {id}").into()).unwrap_or_default()
     }
 
     pub(super) fn saving(&self, at: usize, shortened: &Shortened) -> usize {
@@ -130,6 +151,7 @@ impl<'a> Ledger<'a> {
 
     pub(super) fn accept(&mut self, at: usize, shortened: Shortened) {
         self.resize(at, shortened.size);
+        self.cuts.entries[at].is_dropped = shortened.size.total == 0;
         self.cuts.entries[at].shortened = Some(Box::new(shortened));
     }
 
@@ -239,12 +261,18 @@ impl Cuts {
                 ));
             }
             if entry.is_dropped {
-                return self.note.take().map(|(note, _)| *message = note).is_some();
+                // Not where an old copy of a block was, which may be long before what is missed.
+                let is_silent = entry.shortened.is_some_and(|it| it.size.total == 0);
+                return self
+                    .note
+                    .take_if(|_| !is_silent)
+                    .map(|(note, _)| *message = note)
+                    .is_some();
             }
             if let Some(shortened) = entry.shortened {
                 *message = shortened.message;
             }
-            message.trace.is_edge = edges.contains(&Some(at));
+            message.trace.is_edge |= edges.contains(&Some(at));
             true
         });
         context.metadata.set("budget", Fact::Counts([&sizes[..], &counts].concat()));

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod clip;
+mod compaction;
 mod correction;
 mod cuts;
 mod form;
@@ -16,6 +17,7 @@ use ce_core::json::{or_default, whole};
 use ce_core::{Context, CountTokens, TargetCosts, Text};
 use serde::{Deserialize, Serialize};
 
+pub use compaction::{Compaction, apply_summary};
 pub use short_forms::ShortForms;
 pub use thrift::Thrift;
 
@@ -44,6 +46,9 @@ pub struct Budget {
     /// Whether old steps are shortened before the window is full, when that pays.
     #[serde(deserialize_with = "or_default")]
     pub thrift: Thrift,
+    /// Whether the model is offered `recall`, which gives back what was cut.
+    #[serde(deserialize_with = "or_default")]
+    pub recall: bool,
 }
 
 fn whole_or_zero<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
@@ -80,11 +85,16 @@ pub struct OverBudget {
 }
 
 /// A budget, and all that applying it takes.
+#[derive(Clone, Copy)]
 pub struct Fitting<'a> {
     /// The budget. Its window, reserve and tokenizer have gone into the fields below.
     pub budget: &'a Budget,
     /// The most tokens that the prompt may have.
     pub limit: usize,
+    /// The rest of the window.
+    pub reserve: usize,
+    /// When to ask for a summary, if the context has `rows`.
+    pub compaction: Option<Compaction>,
     /// The model, whose earlier bills correct the count.
     pub model: &'a Text,
     /// What counts text.
@@ -101,8 +111,14 @@ pub struct Fitting<'a> {
 /// Cuts depend only on the history before them, so they stay put while it grows.
 pub fn fit_budget(context: &mut Context<'_>, fitting: &Fitting<'_>) -> Result<(), OverBudget> {
     let mut walk = walk::Walk::new(ledger::Ledger::new(context, fitting));
-    let outcome = walk.replay();
-    let (counted, tokens) = (walk.ledger.total(), walk.corrected_size());
+    let groups = groups::groups(&context.messages, &walk.keep_tools);
+    let outcome = walk.replay(&groups);
+    let rows = context.rows.as_ref().filter(|_| outcome.is_ok());
+    if let Some(asking) = rows.and_then(|rows| walk.asking(rows, &groups)) {
+        asking.apply(context);
+        return fit_budget(context, &Fitting { compaction: None, ..*fitting });
+    }
+    let (counted, tokens) = (walk.ledger.total(), walk.corrected(walk.size()));
     let (edges, cuts) = (walk.edges(), walk.ledger.close());
     cuts.apply(context, edges, [("limit", fitting.limit), ("tokens", tokens)]);
     context.notes.size =

@@ -1,4 +1,4 @@
-//! Stubs and clipped arguments, which take a pass over the text to make and so are remembered.
+//! Stubs, clipped arguments and the engine's answers, which take a pass over the text to make and so are remembered.
 
 use std::hash::{BuildHasher, Hasher};
 use std::sync::{Mutex, PoisonError};
@@ -30,14 +30,20 @@ struct Generations {
 }
 
 impl ShortForms {
-    fn key<'a>(&self, start: u64, texts: impl IntoIterator<Item = &'a Text>) -> u64 {
+    /// A key for what comes of `text` after whatever `start` stands for.
+    pub(crate) fn key_of_bytes(&self, start: u64, text: &str) -> u64 {
+        self.seed.hash_one((start, text))
+    }
+
+    /// The same for shared texts, which it need not decode.
+    pub(crate) fn key<'a>(&self, start: u64, texts: impl IntoIterator<Item = &'a Text>) -> u64 {
         let mut hasher = self.seed.build_hasher();
         hasher.write_u64(start);
         texts.into_iter().for_each(|text| text.fingerprint(&mut hasher));
         hasher.finish()
     }
 
-    fn get_or_make(&self, key: u64, make: impl FnOnce() -> String) -> Text {
+    pub(crate) fn get_or_make(&self, key: u64, make: impl FnOnce() -> String) -> Text {
         let lock = || self.generations.lock().unwrap_or_else(PoisonError::into_inner);
         let mut all = lock();
         if let Some(text) = all.young.get(&key) {
@@ -83,18 +89,18 @@ impl Shown {
     }
 
     /// The stub for a result.
-    pub(super) fn stub(&mut self, result: &Message, forms: &ShortForms) -> Text {
+    pub(super) fn stub(&mut self, result: &Message, handle: &Text, forms: &ShortForms) -> Text {
         // The complement keeps this key apart from those of `add` and of arguments.
-        forms.get_or_make(forms.key(!self.key, texts(result)), || {
+        forms.get_or_make(forms.key(!self.key, texts(result).chain([handle])), || {
             for text in self.unread.drain(..) {
                 let text = text.replace("\\n", " ");
                 self.names.extend(names(&text).map(|(_, name)| name.into()));
             }
-            self.stub_of(&result.content.text())
+            self.stub_of(&result.content.text(), handle)
         })
     }
 
-    fn stub_of(&self, text: &str) -> String {
+    fn stub_of(&self, text: &str, handle: &str) -> String {
         // A result that is JSON has its line breaks escaped.
         let (text, mut seen) = (text.replace("\\n", " "), HashSet::default());
         let mut new: Vec<_> = names(&text)
@@ -104,8 +110,8 @@ impl Shown {
         let mut room = MOST_NAME_BYTES.min(text.len() / 2);
         let fits = |name: &&str| room.checked_sub(name.len() + 1).map(|left| room = left).is_some();
         match new.into_iter().map(|(_, name)| name).take_while(fits).collect::<Vec<_>>().join(" ") {
-            list if list.is_empty() => "[Old result removed.]".to_owned(),
-            list => format!("[Old result removed. It named: {list}]"),
+            list if list.is_empty() => format!("[Old result removed{handle}.]"),
+            list => format!("[Old result removed{handle}. It named: {list}]"),
         }
     }
 }

@@ -100,13 +100,19 @@ impl Walk<'_> {
             .enumerate()
             .rev()
             .take(LOOK_BACK)
-            .filter(|(_, group)| !group.is_question);
+            .filter(|(_, group)| group.is_reply());
         let fresh = FRESH_STEPS - usize::from(self.newest.is_some());
         let end = steps.map(|(index, _)| index + 1).nth(fresh).unwrap_or(0);
         for index in self.rent.reach.max(self.progress[OLD_FORMS])..end {
             let group = self.past[index].clone();
-            let forms =
-                if group.standing == Standing::Fixed { Vec::new() } else { self.old_forms(&group) };
+            // A copy before the edge would take more of the cache with it than it saves.
+            let is_behind =
+                group.standing == Standing::Superseded && Some(group.range.start) < self.edge();
+            let forms = if group.standing == Standing::Fixed || is_behind {
+                Vec::new()
+            } else {
+                self.old_forms(&group)
+            };
             if let Some(&(first, _)) = forms.first().filter(|_| self.rent.forms.is_empty()) {
                 let reached = self.newest.iter().chain(&self.question).map(|it| it.range.end).max();
                 self.rent.cached =
@@ -136,7 +142,7 @@ impl Walk<'_> {
             .iter()
             .rev()
             .take(LOOK_BACK)
-            .find(|it| !it.is_question);
+            .find(|it| it.is_reply());
         old.map(|group| group.range.start).filter(|&at| !self.ledger.is_dropped(at))
     }
 

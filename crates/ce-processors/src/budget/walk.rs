@@ -6,13 +6,14 @@
 use std::ops::Range;
 
 use ce_core::{Message, Notes, Passage, Role, Text};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::OverBudget;
+use super::compaction::Calls;
 use super::correction::Correction;
 use super::cuts::Progress;
 use super::form::is_result;
-use super::groups::{Group, Standing, groups};
+use super::groups::{Group, Standing};
 use super::ledger::{Clip, Ledger};
 use super::short_forms::Shown;
 use super::thrift::Rent;
@@ -38,6 +39,9 @@ pub(super) struct Walk<'a> {
     pub(super) progress: Progress,
     pub(super) shown: Shown,
     pub(super) rent: Rent,
+    pub(super) calls: Calls,
+    /// For each block, the message that has its newest copy so far.
+    copies: HashMap<u32, usize>,
     correction: Correction,
 }
 
@@ -57,21 +61,28 @@ impl<'a> Walk<'a> {
             progress: Progress::default(),
             shown: Shown::default(),
             rent: Rent::default(),
+            calls: Calls::default(),
+            copies: HashMap::default(),
             correction: Correction::default(),
             ledger,
         }
     }
 
-    pub(super) fn replay(&mut self) -> Result<(), OverBudget> {
-        let groups = groups(self.ledger.messages, &self.keep_tools);
+    pub(super) fn replay(&mut self, groups: &[Group]) -> Result<(), OverBudget> {
         let last_question = groups.iter().rfind(|group| group.is_question).map(|it| it.range.start);
         for group in groups {
+            if self.ledger.messages[group.range.start].role == Role::Assistant {
+                self.calls
+                    .rooms
+                    .push((group.range.start, self.limit().saturating_sub(self.size())));
+                (self.calls.peak, self.calls.was_over) = (0, false);
+            }
             self.ahead -= self.ledger.tokens(group.range.clone());
             if let Some(at) = last_question.filter(|&at| at == group.range.start) {
                 self.late = self.late_tokens(at);
                 self.ahead += self.late;
             }
-            self.reach(group);
+            self.reach(group.clone());
         }
         self.ahead -= self.late;
         self.correction.since += std::mem::take(&mut self.late);
@@ -79,7 +90,7 @@ impl<'a> Walk<'a> {
         if self.uncuttable() <= self.limit() {
             self.cut_what_stays();
         }
-        if self.size() > self.limit() { Err(self.over_budget()) } else { Ok(()) }
+        if self.size() > self.limit() { Err(self.over_budget(groups)) } else { Ok(()) }
     }
 
     /// A small wrapper that changes from call to call counts last, so that it moves no earlier cut.
@@ -114,6 +125,7 @@ impl<'a> Walk<'a> {
             );
             self.past.extend(asked);
         } else if standing == Standing::Injected {
+            self.supersede(range.start);
             self.staying.extend(range);
         } else if standing == Standing::Opening {
             self.staying.extend(range);
@@ -126,13 +138,31 @@ impl<'a> Walk<'a> {
         self.cut_if_over(standing == Standing::Injected);
     }
 
+    /// Lets cuts reach the messages of which this one supersedes the last block.
+    fn supersede(&mut self, at: usize) {
+        let messages = self.ledger.messages;
+        let blocks = |at: usize| {
+            let segments = messages[at].content.passages().flat_map(Passage::segments);
+            segments.map(|segment| segment.block).filter(|&block| block > 0)
+        };
+        let mut older: Vec<_> =
+            blocks(at).filter_map(|block| self.copies.insert(block, at)).collect();
+        older.sort_unstable();
+        older.dedup();
+        older.retain(|&old| blocks(old).all(|block| self.copies.get(&block) != Some(&old)));
+        self.staying.retain(|at| older.binary_search(at).is_err());
+        let group =
+            |at| Group { range: at..at + 1, standing: Standing::Superseded, is_question: false };
+        self.past.extend(older.into_iter().map(group));
+    }
+
     /// The size that the prompt had when the conversation was at this point.
     pub(super) fn size(&self) -> usize {
         self.ledger.total().saturating_sub(self.ahead)
     }
 
-    pub(super) fn corrected_size(&self) -> usize {
-        self.correction.apply(self.size())
+    pub(super) fn corrected(&self, size: usize) -> usize {
+        self.correction.apply(size)
     }
 
     /// The limit by our own count. However wrong a stored bill is, a short question still goes out.
@@ -153,12 +183,11 @@ impl<'a> Walk<'a> {
         self.fixed + Self::loose(self.question.as_ref()).map(own).sum::<usize>()
     }
 
-    fn over_budget(&self) -> OverBudget {
+    fn over_budget(&self, groups: &[Group]) -> OverBudget {
         let (messages, tools) = (self.ledger.messages, self.ledger.tools);
-        let fixed = groups(messages, &self.keep_tools)
-            .into_iter()
-            .filter(|it| it.standing == Standing::Fixed);
-        let parts = fixed.flat_map(|it| it.range).chain(Self::loose(self.question.as_ref()));
+        let fixed = groups.iter().filter(|it| it.standing == Standing::Fixed);
+        let parts =
+            fixed.flat_map(|it| it.range.clone()).chain(Self::loose(self.question.as_ref()));
         let largest = parts.map(|at| (self.ledger.tokens(at..at + 1), at)).max();
         let (largest, largest_tokens) = match largest.filter(|&(tokens, _)| tokens >= tools) {
             Some((tokens, at)) => (describe(&messages[at]), tokens),

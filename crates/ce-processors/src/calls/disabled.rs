@@ -16,7 +16,7 @@ pub fn drop_disabled_calls(context: &mut Context<'_>, disabled: &[Text]) {
     }
     let disabled: HashSet<&str> = disabled.iter().map(Text::as_str).collect();
     let is_disabled = |call: &ToolCall| {
-        let as_sent = Function { identifier: "", api_name: call.function_name() };
+        let as_sent = Function::named(call.function_name());
         Function::of_call(call).is_in(&disabled) || as_sent.is_in(&disabled)
     };
     let messages = &mut context.messages;

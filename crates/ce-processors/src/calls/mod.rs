@@ -9,6 +9,7 @@ use ce_core::{Content, Message, Passage, Text, ToolCall};
 use ce_tools::SEPARATOR;
 use foldhash::HashSet;
 
+use crate::engine_tools::{ACTIVATE_SKILL, is_engines};
 pub use convert::{convert_calls, dotted_name, strip_calls};
 pub use disabled::drop_disabled_calls;
 pub(crate) use pairing::Pairing;
@@ -20,22 +21,37 @@ pub(crate) struct Function<'a> {
     identifier: &'a str,
     /// With no identifier, the whole generated name.
     api_name: &'a str,
+    is_engines: bool,
 }
 
 impl<'a> Function<'a> {
     pub(crate) fn of_call(call: &'a ToolCall) -> Self {
-        Self { identifier: &call.identifier, api_name: &call.api_name }
+        Self {
+            identifier: &call.identifier,
+            api_name: &call.api_name,
+            is_engines: is_engines(call),
+        }
+    }
+
+    /// By the name that the model knows.
+    pub(crate) fn named(name: &'a str) -> Self {
+        Self { identifier: "", api_name: name, is_engines: false }
     }
 
     pub(crate) fn of_result(result: &'a Message) -> Self {
         match &result.plugin {
-            Some(plugin) => Self { identifier: &plugin.identifier, api_name: &plugin.api_name },
-            None => Self { identifier: "", api_name: &result.name },
+            Some(plugin) => {
+                Self { identifier: &plugin.identifier, ..Self::named(&plugin.api_name) }
+            }
+            None => Self::named(&result.name),
         }
     }
 
     /// Whether the function turns on a skill or a tool, so that its result is an instruction.
     pub(crate) fn activates(self) -> bool {
+        if self.is_engines {
+            return self.api_name == ACTIVATE_SKILL;
+        }
         let parts = if self.identifier.is_empty() {
             let mut pieces = self.api_name.split(SEPARATOR);
             (pieces.next().unwrap_or_default(), pieces.next().unwrap_or_default())

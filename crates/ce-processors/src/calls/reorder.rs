@@ -8,11 +8,13 @@ use ce_core::{
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::Pairing;
+use crate::engine_tools::{is_engines, is_open};
 
 const FAILED: &str = r#"{"error":"Tool call failed","success":false,"synthetic":true}"#;
 
 /// Afterwards each call has an id of its own and is followed directly by exactly one result, in
-/// call order, and there are no other tool messages. Other messages keep their order.
+/// call order, and there are no other tool messages. Other messages keep their order. A call of
+/// one of the engine's own tools gets an empty result, to be filled later.
 pub fn pair_results(context: &mut Context<'_>) {
     let step = context.step();
     let original = context.messages.len();
@@ -21,7 +23,7 @@ pub fn pair_results(context: &mut Context<'_>) {
         context.messages.iter_mut().filter(|m| m.role == Role::Tool && m.content.is_empty())
     {
         super::fall_back_on_error(result);
-        if matches!(result.content, Content::Absent) {
+        if matches!(result.content, Content::Absent) && !is_open(result) {
             result.content = Segment::data(Text::from_static(FAILED), step).into();
             result.error.get_or_insert_with(ToolError::default);
             let detail =
@@ -108,6 +110,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
             let mut result = result.unwrap_or_else(|| Message {
                 id: id.clone(),
                 name: call.function_name().clone(),
+                plugin: is_engines(&call).then(|| Box::new(call.plugin())),
                 ..Message::new(Role::Tool, Content::Absent).made_by(step, Place::Added)
             });
             result.tool_call_id = call.id.clone();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ce_core::Text;
 use foldhash::HashMap;
 
+use super::clocks::Clocks;
 use super::{DEFAULT_DEPTH, Variables};
 
 /// The most text that variables may add to one request: 16 MiB.
@@ -59,6 +60,7 @@ pub(super) struct Expander<'a> {
     /// Every name met so far, so that a generator runs once.
     values: HashMap<String, Option<Result<Text, String>>>,
     growth: Growth,
+    pub(super) clocks: Option<Clocks>,
     /// Unknown names, in order of first appearance.
     pub(super) unknown: Vec<String>,
     /// The name and error of each failed placeholder, until the caller takes them.
@@ -74,6 +76,7 @@ impl<'a> Expander<'a> {
             escapes: false,
             values: HashMap::default(),
             growth: Growth::default(),
+            clocks: None,
             unknown: Vec::new(),
             failures: Vec::new(),
         }
@@ -111,7 +114,13 @@ impl<'a> Expander<'a> {
             if value.is_none() {
                 self.unknown.push(name.to_owned());
             }
-            self.values.insert(name.to_owned(), value);
+            let mut is_held = |it: &Result<Text, String>| {
+                self.clocks
+                    .as_mut()
+                    .zip(it.as_ref().ok())
+                    .is_some_and(|(all, it)| all.holds_back(name, it))
+            };
+            self.values.insert(name.to_owned(), value.filter(|value| !is_held(value)));
         }
         match self.values.get(name)?.as_ref()? {
             Ok(value) if self.escapes => Some(ce_slots::escape(value)),

@@ -1,5 +1,6 @@
 //! Filling `{{variables}}` in instructions, and leaving data as it is.
 
+mod clocks;
 mod code;
 mod expand;
 mod values;
@@ -37,6 +38,7 @@ pub fn fill_variables(
     depth: usize,
 ) -> Result<(), TooMuchText> {
     let mut expander = Expander::new(variables, depth);
+    expander.clocks = clocks::Clocks::of(context);
     let variable_tools: foldhash::HashSet<&str> = variable_tools.iter().map(Text::as_str).collect();
     let mut failures = Vec::new();
     let mut changed = 0;
@@ -66,6 +68,9 @@ pub fn fill_variables(
             }));
             failures.push(describe_failure(message, index, failed));
         }
+    }
+    if let Some(clocks) = expander.clocks {
+        clocks.send(context);
     }
     context.metadata.set("placeholderVariablesProcessed", changed);
     if !failures.is_empty() {

@@ -38,7 +38,19 @@ impl TargetCosts for Bytes {
 
 fn try_fit(context: &mut Context<'_>, budget: &Budget) -> Result<(), OverBudget> {
     let (limit, model, forms) = (budget.context_window, &Text::from("m"), &ShortForms::default());
-    fit_budget(context, &Fitting { budget, limit, model, counter: &Bytes, costs: &Bytes, forms })
+    fit_budget(
+        context,
+        &Fitting {
+            budget,
+            limit,
+            reserve: 0,
+            compaction: None,
+            model,
+            counter: &Bytes,
+            costs: &Bytes,
+            forms,
+        },
+    )
 }
 
 /// Also checks that the recorded size is the true one, and within the limit.

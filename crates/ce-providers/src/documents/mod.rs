@@ -103,8 +103,8 @@ impl Position {
     }
 }
 
-/// Adds the documents of one position whose rules match. The cache layout sends the index, and
-/// documents that a rule chose, in the tail.
+/// Adds the documents of one position whose rules match. The cache layout sends the index in the
+/// tail, and documents that a rule chose after the question.
 pub fn inject(context: &mut Context<'_>, documents: &[Document], position: Position) {
     if documents.is_empty() {
         return context.idle();
@@ -142,13 +142,19 @@ pub fn inject(context: &mut Context<'_>, documents: &[Document], position: Posit
     if context.layout == Layout::Classic {
         return place_all(context, [placed(&full, &listed)]);
     }
-    let moves = |document: &&Document| match position {
-        Position::SystemReplace => false,
-        Position::ContextEnd => true,
-        _ => document.load_rules.is_conditional(),
-    };
-    let (moving, staying): (Vec<_>, Vec<_>) = full.into_iter().partition(moves);
-    place_all(context, [placed(&staying, &[]), placed(&moving, &listed)]);
+    let is_for_turn =
+        |it: &&Document| position != Position::SystemReplace && it.load_rules.is_conditional();
+    let (for_turn, always): (Vec<_>, Vec<_>) = full.into_iter().partition(is_for_turn);
+    let [always, (slot, for_turn), (index_slot, index)] =
+        [placed(&always, &[]), placed(&for_turn, &[]), placed(&[], &listed)];
+    place_all(
+        context,
+        [
+            always,
+            (slot, for_turn.map(Block::for_turn)),
+            (index_slot, index.map(|it| it.named("index"))),
+        ],
+    );
 }
 
 fn skipped(document: &Document, why: &str) -> Repair {

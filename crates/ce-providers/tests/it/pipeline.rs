@@ -82,7 +82,7 @@ fn pipeline() -> Pipeline<Request> {
     steps.inject(|c, r| bot::inject(c, r.bot.as_ref()));
     steps.inject(|c, r| r.timezone.iter().for_each(|zone| date::inject(c, zone)));
     steps.block(System, |_, r| system::model_info(&r.model[0], &r.model[1], &r.model[2]));
-    steps.block(System, |_, r| skills::block(&r.skills));
+    steps.block(System, |c, r| skills::block(&r.skills, c.layout));
     steps.block(System, |c, r| tools::instructions(&r.manifests, c.layout));
     steps.block(System, |_, r| system::history_summary(&r.summary));
     steps.documents(Position::SystemAppend);

@@ -4,7 +4,7 @@ use ce_core::Repair;
 use ce_models::Model;
 use serde_json::Value;
 
-use super::{Origin, Params, Setting, added, changed, dropped};
+use super::{Choice, Given, Origin, Params, Setting, added, changed, dropped};
 use crate::profile::Rules;
 
 /// The output limit where one is needed and nothing gives it.
@@ -15,6 +15,18 @@ impl Params {
         let given = self.given_limit();
         let raised = self.raised(given.unwrap_or(DEFAULT_LIMIT), self.asked_budget());
         Some(within(model, raised.or(given)?))
+    }
+
+    /// A summary has its own limit, and nothing that would cut it short or make it a call.
+    pub(crate) fn ask_for_summary(&mut self, limit: usize) {
+        let is_forced = matches!(self.asked_choice(), Some(Choice::Any | Choice::Tool(_)));
+        self.given.retain(|given| match given.setting {
+            Setting::Limit | Setting::Format | Setting::Stop | Setting::Count => false,
+            Setting::Choice => !is_forced,
+            _ => true,
+        });
+        let (setting, path, value) = (Setting::Limit, "max_tokens", limit.into());
+        self.given.push(Given { setting, path, value, origin: Origin::TopLevel, is_own: false });
     }
 
     /// Whichever spelling the target takes, this is no less.

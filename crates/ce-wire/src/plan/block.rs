@@ -20,7 +20,7 @@ pub(crate) struct Entry<'a> {
     pub(crate) with: Option<Json>,
     /// Whether a cache marker goes at its end.
     pub(crate) marked: bool,
-    /// Whether thrift's old steps end with it, or did in the last call.
+    /// Whether what follows it has just changed, or may.
     pub(crate) is_edge: bool,
     /// Whether it is sent as more of the message before it.
     pub(crate) joins: bool,

@@ -8,16 +8,20 @@ use crate::profile::MarkRules;
 
 impl Plan<'_> {
     /// Gives out the markers that are allowed, in order of need. The caller's own takes one.
-    pub(super) fn place_marks(&mut self) {
+    /// `tail_stays` says that the next call will send the tail again.
+    pub(super) fn place_marks(&mut self, tail_stays: bool) {
         let Some(rules) = &self.rules.profile.marks else { return };
         let newest = self.last_markable(self.entries.len(), rules);
+        let is_tail =
+            |it: &Entry<'_>| it.origin == Origin::Tail && (rules.takes)(it.role, self.blocks(it));
+        let tail = self.entries.iter().rposition(is_tail).filter(|_| tail_stays);
         let edges = (0..self.entries.len()).filter(|&at| self.entries[at].is_edge);
         let edges: Vec<_> = edges.map(|at| self.last_markable(at + 1, rules)).collect();
         let system = self.last_markable(self.split_system().0.len(), rules);
         let previous = newest.and_then(|newest| self.previous_mark(newest, rules));
 
         let mut left = rules.most - usize::from(self.params.has_own_mark);
-        for at in [newest].into_iter().chain(edges).chain([system, previous]).flatten() {
+        for at in [tail, newest].into_iter().chain(edges).chain([system, previous]).flatten() {
             if left > 0 && !std::mem::replace(&mut self.entries[at].marked, true) {
                 left -= 1;
             }

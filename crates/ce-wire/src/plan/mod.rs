@@ -87,6 +87,9 @@ impl<'a> Plan<'a> {
         for_ticket: bool,
     ) -> Result<Self, RenderError> {
         let mut plan = Self { params, ..Self::empty(rules, prompt.messages.len() + 2) };
+        if let Some(summary) = &prompt.notes.summary {
+            plan.params.ask_for_summary(summary.output);
+        }
         plan.params.find_own(rules);
         plan.tools = Toolset::new(&prompt.tools, &plan.params, rules, &mut plan.repairs)?;
         plan.ids = Ids::new(&prompt.messages, &rules.profile.calls);
@@ -97,7 +100,7 @@ impl<'a> Plan<'a> {
         plan.settle_roles();
         plan.declare_stand_in();
         plan.settle_bound_thoughts(for_ticket);
-        plan.place_marks();
+        plan.place_marks(prompt.notes.blocks.is_some() && prompt.notes.summary.is_none());
         let situation = Situation {
             rules,
             tools: &plan.tools,
@@ -140,13 +143,14 @@ impl<'a> Plan<'a> {
                     (results, rest) = after.split_at(after.iter().take_while(is_result).count());
                     let mut results = results::in_call_order(&step.calls, results)?;
                     self.add_step(&turn.into(), &mut results, origin);
-                    if let Some(last) = self.entries.last_mut() {
-                        last.is_edge |= turn.trace.is_edge;
-                    }
                 }
                 Speaker::Tool(answer) => {
                     return Err(RenderError::Unpaired(answer.call_id.to_string()));
                 }
+            }
+            let mut added = [turn].into_iter().chain(&after[..after.len() - rest.len()]);
+            if let Some(last) = self.entries.last_mut() {
+                last.is_edge |= added.any(|turn| turn.trace.is_edge);
             }
         }
         Ok(())

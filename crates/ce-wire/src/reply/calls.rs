@@ -1,6 +1,6 @@
 //! Deciding which of a reply's calls may run.
 
-use ce_core::{Json, Message, Text, ToolCall, ToolError};
+use ce_core::{EngineTools, Json, Message, Text, ToolCall, ToolError};
 use ce_tools::{
     Arguments, ArgumentsError, NameResolver, ResolvedName, generate_name, has_omission,
     read_arguments,
@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::piece::Written;
 use super::{Call, Event, Rejected, Rejection};
 use crate::names::{first_free, made_id};
+use crate::object::{Object, text_of};
 use crate::schema::{self, Demands, Renames};
 use crate::tools::Callable;
 use crate::{Ticket, arguments};
@@ -87,6 +88,12 @@ impl Judge {
     ) {
         let (mut call, name, tool) = self.resolve(written);
         let tools = &self.ticket.0.tools;
+        let is_engines = tool.as_ref().is_ok_and(|&at| tools[at].is_engines);
+        if let Some((used, barred)) =
+            is_engines.then(|| self.used(written, arguments, barred.clone())).flatten()
+        {
+            return self.judge(&used, barred, renames_arguments, judged);
+        }
         let schemas = tool.map(|at| {
             &*self.schemas.entry(at).or_insert_with(|| Schemas::new(&tools[at], renames_arguments))
         });
@@ -99,6 +106,17 @@ impl Judge {
                 .then(|| (Rejection::InvalidArguments, why.to_owned()))
         });
         match barred.map_or(schemas, Err).and_then(|it| it.read(arguments, &call.arguments)) {
+            Ok(_) if is_engines && name == EngineTools::USE_TOOL => {
+                judged.refuse(
+                    &call,
+                    name,
+                    (Rejection::UnknownTool, "name a tool that the search gave".to_owned()),
+                );
+            }
+            Ok(read) if is_engines => {
+                (call.kind, call.arguments) =
+                    (EngineTools::KIND.into(), read.json.compact().into());
+            }
             Ok(read) => {
                 if read.repaired || original.is_some() {
                     call.arguments = read.json.compact().into();
@@ -112,17 +130,32 @@ impl Judge {
                     repaired: read.repaired,
                 });
             }
-            Err((reason, why)) => {
-                let message = Text::from(format!("Not run: {why}."));
-                judged.errors.push(Message {
-                    plugin: Some(Box::new(call.plugin())),
-                    error: Some(ToolError { message: message.clone() }),
-                    ..Message::tool(&call.id, message)
-                });
-                judged.rejected.push(Rejected { id: call.id.clone(), name, reason });
-            }
+            Err(refusal) => judged.refuse(&call, name, refusal),
         }
         judged.stored.push(call);
+    }
+
+    /// The call that one of `useTool` stands for, and why that may not run.
+    fn used(
+        &self,
+        written: &Written,
+        arguments: &str,
+        barred: Option<Refusal>,
+    ) -> Option<((Written, Text), Option<Refusal>)> {
+        let read = (written.name == EngineTools::USE_TOOL)
+            .then(|| read_arguments(arguments, None).ok())??;
+        let mut members = Object::of(&read.json);
+        let name = members.take("name")?.as_text().filter(|name| name != EngineTools::USE_TOOL)?;
+        let inner = members.take("arguments");
+        // Keys beside `arguments` could be meant for the tool. With no `arguments`, they are.
+        let why =
+            || (Rejection::InvalidArguments, "all the arguments go inside `arguments`".to_owned());
+        let barred = barred.or_else(|| (inner.is_some() && !members.is_empty()).then(why));
+        let forced = self.ticket.0.forced.non_empty().filter(|forced| **forced != name);
+        let arguments = text_of(&inner.unwrap_or_else(|| members.to_json()));
+        let mut used = Written::new(written.called.id.clone(), name);
+        used.signature = written.signature.clone();
+        Some(((used, arguments), barred.or_else(|| forced.map(|_| not_offered()))))
     }
 
     /// The call in its stored form, its name with our rewriting undone, and its tool's place.
@@ -139,6 +172,18 @@ impl Judge {
         let tool =
             tool.and_then(|at| (!self.ticket.0.forbid_calls).then_some(at).ok_or_else(not_offered));
         (call, own.clone(), tool)
+    }
+}
+
+impl Judged {
+    fn refuse(&mut self, call: &ToolCall, name: Text, (reason, why): Refusal) {
+        let message = Text::from(format!("Not run: {why}."));
+        self.errors.push(Message {
+            plugin: Some(Box::new(call.plugin())),
+            error: Some(ToolError { message: message.clone() }),
+            ..Message::tool(&call.id, message)
+        });
+        self.rejected.push(Rejected { id: call.id.clone(), name, reason });
     }
 }
 

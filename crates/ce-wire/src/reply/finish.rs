@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::calls::{Judged, Refusal, too_long};
 use super::message::Turn;
-use super::{Body, Draft, Ending, FinishReason, Rejection, Reply, Usage, Written};
+use super::{Body, Draft, Ending, FinishReason, Rejection, Reply, Usage, Written, summary};
 use crate::params::Params;
 use crate::profile::{Pause, Rules, Signed};
 use crate::{ReplyError, arguments};
@@ -62,6 +62,25 @@ impl Draft {
             usize::try_from(self.usage.input_tokens).ok().filter(|&it| it > 0 && !is_swollen);
         replay.notes.size =
             replay.notes.size.zip(billed).map(|(size, billed)| PromptSize { billed, ..size });
+        if replay.notes.summary.is_some() {
+            let is_whole = finish_reason == FinishReason::Stop && turn.calls.is_empty();
+            let (message, repair) = summary::row(is_whole.then(|| turn.text()), replay, model);
+            self.repairs.extend(repair);
+            let (text, reasoning, calls, rejected) = Default::default();
+            let Self { detail, usage, repairs, .. } = self;
+            return Ok(Reply {
+                text,
+                reasoning,
+                messages: vec![message],
+                calls,
+                rejected,
+                done: false,
+                finish_reason,
+                detail,
+                usage,
+                repairs,
+            });
+        }
         let text = turn.text();
         let signs_parts = profile.reasoning.signed == Signed::AnyPart;
         let mut message = turn.into_message(replay, judged.stored, signs_parts);

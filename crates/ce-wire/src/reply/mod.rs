@@ -11,6 +11,8 @@ mod framing;
 mod message;
 mod piece;
 mod reader;
+mod screen;
+mod summary;
 mod types;
 
 pub(crate) use draft::{Draft, Ending};

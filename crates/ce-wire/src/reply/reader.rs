@@ -5,6 +5,7 @@ use std::fmt;
 use ce_core::json::{self, MAX_BYTES, ReadError};
 
 use super::framing::{Frame, Framing};
+use super::screen::Screen;
 use super::{Draft, Event, Fold, Reply, failure};
 use crate::object::Object;
 use crate::{Asked, ReplyError, Target, Ticket};
@@ -49,6 +50,7 @@ pub struct Reader {
 struct Folding {
     fold: Box<dyn Fold>,
     draft: Draft,
+    screen: Screen,
     /// Whether some event was the API's.
     has_begun: bool,
     saw_done: bool,
@@ -60,8 +62,14 @@ impl Ticket {
     /// A reader for the reply to this ticket's body.
     pub fn reader(&self) -> Reader {
         let (fold, draft) = ((self.target().api().reader)(), Draft::for_ticket(self));
-        let folding =
-            Folding { fold, draft, has_begun: false, saw_done: false, vague_failure: None };
+        let folding = Folding {
+            fold,
+            draft,
+            screen: Screen::new(self),
+            has_begun: false,
+            saw_done: false,
+            vague_failure: None,
+        };
         Reader { framing: Framing::default(), folding, start: Vec::new(), length: 0, failure: None }
     }
 
@@ -129,7 +137,8 @@ impl Reader {
         self.attempt(&[], |framing, folding| {
             framing.end(&mut |frame| folding.take(frame, &mut on_event))
         })?;
-        let Folding { mut fold, mut draft, has_begun, saw_done, vague_failure } = self.folding;
+        let Folding { mut fold, mut draft, mut screen, has_begun, saw_done, vague_failure } =
+            self.folding;
         if !has_begun {
             let cause = self.framing.why_nothing_came();
             let start = String::from_utf8_lossy(&self.start);
@@ -137,8 +146,10 @@ impl Reader {
             return Err(vague_failure.unwrap_or_else(quoted));
         }
         fold.end(&mut draft, saw_done);
-        draft.events.drain(..).for_each(on_event);
-        draft.into_reply()
+        draft.events.drain(..).filter(|event| screen.passes(event)).for_each(&mut on_event);
+        let reply = draft.into_reply()?;
+        screen.held_back(&reply).for_each(on_event);
+        Ok(reply)
     }
 }
 
@@ -153,7 +164,7 @@ impl Folding {
             Frame::Failure(said) => Err(failure::of(&said)),
             Frame::Damaged(cause) => Err(self.draft.unreadable(cause)),
         };
-        self.draft.events.drain(..).for_each(on_event);
+        self.draft.events.drain(..).filter(|event| self.screen.passes(event)).for_each(on_event);
         taken
     }
 

@@ -1,0 +1,98 @@
+//! The summaries that the engine asked for, as stored rows.
+
+use ce_core::{
+    Content, Context, Message, Notes, Part, Repair, RepairKind, Role, Rows, SummaryNote, Text,
+};
+use twox_hash::XxHash3_128;
+
+use crate::history::is_leftover;
+
+/// Removes every summary of the engine's but the newest that still holds for `agent`. It must see
+/// the rows as they are stored. With `may_ask`, it leaves what a new summary needs in the context.
+pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
+    let last = context.messages.iter().rposition(|message| summary_note(message).is_some());
+    let Some(end) = may_ask.then_some(context.messages.len()).or(last.map(|last| last + 1)) else {
+        return context.idle();
+    };
+    let (mut digest, mut newest, mut last_summary) = (Digest(0), None, None);
+    let mut ignored = Vec::new();
+    for (at, message) in context.messages[..end].iter().enumerate() {
+        match summary_note(message) {
+            None => digest.add(message),
+            Some(note) if note.agent != *agent => {}
+            Some(note) => {
+                last_summary = message.trace.index;
+                if note.digest == digest.text() && !message.content.is_blank() {
+                    (newest, ignored) = (Some(at), Vec::new());
+                } else if !note.digest.is_empty() {
+                    let detail = "a summary is not sent, since its rows have changed";
+                    ignored.push(Repair::new(RepairKind::SummaryIgnored, &message.id, detail));
+                }
+            }
+        }
+    }
+    context.metadata.repairs.append(&mut ignored);
+    let mut places = 0..;
+    context.messages.retain(|message| places.next() == newest || summary_note(message).is_none());
+    context.rows =
+        may_ask.then(|| Rows { digest: digest.text(), agent: agent.clone(), last_summary });
+}
+
+pub(crate) fn summary_note(message: &Message) -> Option<SummaryNote> {
+    (message.trace.stored_role == Role::CompressedGroup).then(|| Notes::of(message))??.summary
+}
+
+/// A digest of what rows say. It is a sum, so that it holds when an application regroups them into
+/// cards, and leaves out what a database may change: ids, times, links and the order of keys.
+/// Stored summaries hold these digests: changing what is hashed makes them void.
+struct Digest(u128);
+
+impl Digest {
+    fn text(&self) -> Text {
+        format!("{:032x}", self.0).into()
+    }
+
+    fn add(&mut self, message: &Message) {
+        let is_reply = matches!(message.role, Role::Assistant | Role::Absent);
+        match message.role {
+            // It is still sent, so no summary covers it.
+            Role::System => return,
+            _ if is_reply && is_leftover(message) => return,
+            Role::Tool => self.add_content(&message.tool_call_id, &message.content),
+            Role::User => self.add_content("user", &message.content),
+            _ => self.add_content("", &message.content),
+        }
+        for call in &message.calls {
+            self.add_item(&call.id, call.arguments.as_bytes());
+            call.result.iter().for_each(|result| self.add_content(&call.id, &result.content));
+        }
+        if let Some(all) = message.attachments.as_ref().filter(|_| message.role == Role::User) {
+            let count = all.images.len() + all.videos.len() + all.audios.len() + all.files.len();
+            self.add_item("uploads", count.to_string().as_bytes());
+        }
+        message.nested().for_each(|inner| self.add(inner));
+    }
+
+    fn add_content(&mut self, owner: &str, content: &Content) {
+        for passage in content.passages().filter(|passage| !passage.is_empty()) {
+            self.add_item(owner, passage.to_str().as_bytes());
+        }
+        for part in content.parts() {
+            match part {
+                Part::Text { .. } | Part::Thinking { .. } => {}
+                Part::Other(json) => {
+                    let mut bytes = json.readable().into_owned().into_bytes();
+                    bytes.sort_unstable();
+                    self.add_item(owner, &bytes);
+                }
+                _ => self.add_item(owner, b"media"),
+            }
+        }
+    }
+
+    fn add_item(&mut self, owner: &str, bytes: &[u8]) {
+        let seed = XxHash3_128::oneshot(owner.as_bytes()) >> 64;
+        let item = XxHash3_128::oneshot_with_seed(u64::try_from(seed).unwrap_or_default(), bytes);
+        self.0 = self.0.wrapping_add(item);
+    }
+}
