@@ -63,7 +63,9 @@ pub(crate) struct RequestArgs {
     #[arg(long, value_name = "TOKENS")]
     pub(crate) context_window: Option<usize>,
     #[arg(long, value_name = "NAME|FILE")]
-    #[arg(help = "Count with estimate, o200k_base, cl100k_base or a Hugging Face tokenizer.json")]
+    #[arg(
+        help = "Count with estimate, an encoding such as o200k_base, or a Hugging Face tokenizer.json"
+    )]
     pub(crate) tokenizer: Option<PathBuf>,
     /// Offer the skills in DIR/NAME/SKILL.md
     #[arg(long, value_name = "DIR")]
@@ -145,6 +147,9 @@ pub(crate) struct ExplainArgs {
     /// Show where the prefix shared with this earlier request ends
     #[arg(long, value_name = "PREVIOUS")]
     pub(crate) diff: Option<PathBuf>,
+    /// Replay the conversation call by call, with each call's size, cached share and cost
+    #[arg(long, conflicts_with = "diff")]
+    pub(crate) run: bool,
     /// Go by this API's costs and repairs
     #[arg(long, value_name = "TARGET", value_parser = target())]
     pub(crate) to: Option<Target>,

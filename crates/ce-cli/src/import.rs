@@ -13,6 +13,8 @@ pub(crate) fn run(args: &ImportArgs) -> Result<()> {
     for result in request.messages.iter_mut().filter(|message| message.role == Role::Tool) {
         read_result(result, &mut repairs);
     }
-    repairs.iter().for_each(|repair| output::say(&repair.detail));
+    for repair in &repairs {
+        output::say(&repair.detail);
+    }
     output::print_json(&request)
 }

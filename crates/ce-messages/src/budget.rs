@@ -133,7 +133,7 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
     {
         // A model cannot be made to call a tool that it was not told of.
         let forced = settings.forced_tool();
-        let keep = search.keep.iter().chain(&forced).map(Text::as_str).collect();
+        let keep = [&search.keep[..], forced.as_slice()].concat();
         let most_tokens = request.window(settings).map_or(usize::MAX, |window| window / 10);
         engine_tools::hide_tools(context, &keep, most_tokens, counter, *costs);
     }

@@ -14,6 +14,9 @@ pub enum Error {
     /// A budget gives no window, and that of this model is not known.
     #[error("budget: the window of `{0}` is not known; set `budget.contextWindow` to the server's")]
     NoWindow(String),
+    /// A conversation has so many calls, which are too many to replay.
+    #[error("the conversation has {0} calls, over the limit of {most}", most = crate::explain::MOST_CALLS)]
+    TooManyCalls(usize),
     /// A step ended the run early, for this reason, so there is no body to send.
     #[error("a step aborted the build: {0}")]
     Aborted(String),

@@ -25,6 +25,7 @@ const UNPLACED: &str = "";
 /// );
 /// ```
 #[derive(Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Block {
     segments: Passage,
     /// Markup and escaped text since the last segment.

@@ -34,6 +34,7 @@
 
 mod apis;
 mod arguments;
+mod caching;
 mod costs;
 mod error;
 pub mod import;
@@ -52,6 +53,7 @@ mod ticket;
 mod tools;
 
 pub use apis::Target;
+pub use caching::{CacheKey, Section};
 pub use costs::costs_for;
 pub use error::{Loss, RenderError, ReplyError, UnknownTarget};
 pub use reply::{Call, Event, FinishReason, Reader, Rejected, Rejection, Reply, Usage};

@@ -13,7 +13,7 @@ const PREVIEW_CHARS: usize = 120;
 pub(super) struct Page<'a>(pub(super) &'a Explanation);
 
 /// Users' text, which stays text.
-struct Shown<'a>(&'a str);
+pub(super) struct Shown<'a>(pub(super) &'a str);
 
 impl Display for Shown<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -34,12 +34,7 @@ impl Display for Shown<'_> {
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let page = Sections { explanation: self.0, origins: self.0.by_origin() };
-        writeln!(out, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
-        writeln!(out, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#)?;
-        let policy = "default-src 'none'; style-src 'unsafe-inline'";
-        writeln!(out, r#"<meta http-equiv="Content-Security-Policy" content="{policy}">"#)?;
-        writeln!(out, "<title>ce explain</title>\n<style>\n{}</style>", include_str!("page.css"))?;
-        writeln!(out, "<h1>{}</h1>", headline(self.0))?;
+        head(&headline(self.0), out)?;
         page.bar(out)?;
         page.legend(out)?;
         if let Some(diff) = &self.0.diff {
@@ -50,6 +45,16 @@ impl Display for Page<'_> {
         page.messages(out)?;
         writeln!(out, "</html>")
     }
+}
+
+/// The start of a page. `title` is trusted.
+pub(super) fn head(title: &str, out: &mut Formatter<'_>) -> fmt::Result {
+    writeln!(out, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
+    writeln!(out, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#)?;
+    let policy = "default-src 'none'; style-src 'unsafe-inline'";
+    writeln!(out, r#"<meta http-equiv="Content-Security-Policy" content="{policy}">"#)?;
+    writeln!(out, "<title>ce explain</title>\n<style>\n{}</style>", include_str!("page.css"))?;
+    writeln!(out, "<h1>{title}</h1>")
 }
 
 struct Sections<'a> {

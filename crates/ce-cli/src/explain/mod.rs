@@ -1,6 +1,7 @@
 //! `ce explain`.
 
 mod html;
+mod run;
 mod terminal;
 
 use anyhow::Result;
@@ -17,6 +18,14 @@ pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
     }
     let setup = Setup::new(&args.request_args)?;
     let request = setup.read(&args.file, args.from)?;
+    if args.run {
+        let report = setup.engine.explain_run(&request, args.to).map_err(plain)?;
+        return match (args.json, args.html) {
+            (true, _) => output::print_json(&report),
+            (_, true) => output::print(run::Page(&report).to_string()),
+            _ => output::print_styled(&run::report(&report).0),
+        };
+    }
     let explanation = match &args.diff {
         Some(previous) => {
             setup.engine.explain_change(&setup.read(previous, args.from)?, &request, args.to)
@@ -50,6 +59,10 @@ fn headline(explanation: &Explanation) -> String {
     )
 }
 
+fn dollars(cost: f64) -> String {
+    format!("${cost:.4}")
+}
+
 /// Which message a segment is in.
 fn location(segment: &Segment) -> String {
     match segment.message.zip(segment.role) {
@@ -62,9 +75,13 @@ fn location(segment: &Segment) -> String {
 fn describe(diff: &Diff, segments: &[Segment]) -> [String; 2] {
     let Diff { shared_tokens: shared, total_tokens: total, rebilled_tokens: again, .. } = *diff;
     let figures = format!(
-        "{shared} of {total} tokens ({}) are shared. {} are billed in full, {again} of them sent before.",
+        "{shared} of {total} tokens ({}) are shared. {} are billed in full, {again} of them sent before{}.",
         share(shared, total),
-        total - shared
+        total - shared,
+        diff.cost
+            .filter(|_| again > 0)
+            .map(|cost| format!(", for {} more", dollars(cost)))
+            .unwrap_or_default()
     );
     let ending = match (diff.origin, segments.get(diff.segment)) {
         (None, _) => "The two prompts are the same.".to_owned(),

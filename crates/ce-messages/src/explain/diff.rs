@@ -2,19 +2,20 @@
 
 use std::fmt::Write;
 
-use ce_core::{CountTokens, Layout, RepairKind, STORED, Text};
+use ce_core::{CountTokens, Layout, RepairKind, Role, STORED, Text};
 use ce_slots::wrapper;
+use ce_wire::Section;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{Explanation, Kind, Segment, TOOLS};
+use super::{Explanation, Kind, Segment, TIME, TOOLS};
 use crate::{budget, pipeline};
 
 /// How much text is quoted on each side of the first difference.
 const CONTEXT_BYTES: usize = 60;
 
 /// How a prompt differs from an earlier one, as a prefix cache sees it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Diff {
@@ -24,7 +25,13 @@ pub struct Diff {
     pub total_tokens: usize,
     /// The tokens after the prefix that the earlier prompt had too, and that are billed again.
     pub rebilled_tokens: usize,
-    /// The origin of what ended the prefix. Absent if the prompts are the same.
+    /// What that costs more than reading them from the cache, in US dollars, if prices are known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+    /// Whether some of the earlier prompt is not read from the cache.
+    pub is_miss: bool,
+    /// The origin of what ended the prefix, or else the setting that did, or [`TIME`]. Absent if the
+    /// prompts are the same.
     pub origin: Option<&'static str>,
     /// The index of the segment in which the prefix ends: past the last if all of it is shared.
     pub segment: usize,
@@ -69,6 +76,16 @@ impl<'a> Stream<'a> {
         Self { segments, text, spans }
     }
 
+    /// Where the last segment before a section ends.
+    fn start_of(&self, section: Section) -> usize {
+        let is_before = |segment: &&Segment| match segment.role {
+            None => Section::Tools < section,
+            Some(role) => role == Role::System && Section::System < section,
+        };
+        let count = self.segments.iter().take_while(is_before).count();
+        self.spans[..count].last().map_or(0, |&(_, end)| end)
+    }
+
     fn index_at(&self, at: usize) -> usize {
         self.spans.partition_point(|&(_, end)| end <= at)
     }
@@ -94,7 +111,11 @@ pub(super) fn compare(
 ) -> Diff {
     let (old, new) = (Stream::new(&earlier.segments), Stream::new(&later.segments));
     let same = old.text.bytes().zip(new.text.bytes()).take_while(|(a, b)| a == b).count();
-    let at = new.text.floor_char_boundary(same);
+    let differs = new.text.floor_char_boundary(same);
+    let outside =
+        later.caching.miss(&earlier.caching).map(|(name, from)| (name, new.start_of(from)));
+    let outside = outside.filter(|&(_, at)| at <= differs);
+    let at = outside.map_or(differs, |(_, at)| at);
 
     let index = new.index_at(at);
     let (shared, rest) = later.segments.split_at(index);
@@ -112,18 +133,31 @@ pub(super) fn compare(
     let is_tool = |segment: &&Segment| segment.origin == TOOLS;
     let cause =
         was.filter(is_tool).or(is.filter(is_injected)).or(was.filter(is_injected)).or(is).or(was);
+    let rebilled_tokens = resent.map(|segment| segment.tokens).sum();
+    let cost = |cached| later.caching.cost(cached, later.counted_tokens);
     Diff {
         shared_tokens: shared.iter().map(|segment| segment.tokens).sum::<usize>() + partly,
+        cost: cost(0).zip(cost(rebilled_tokens)).map(|(missed, read)| missed - read),
+        is_miss: was.is_some(),
         total_tokens: later.segments.iter().map(|segment| segment.tokens).sum(),
-        rebilled_tokens: resent.map(|segment| segment.tokens).sum(),
-        origin: cause.map(|segment| segment.origin),
+        rebilled_tokens,
+        origin: outside.map(|(name, _)| name).or(cause.map(|segment| segment.origin)),
         segment: index,
         offset,
         before: new.text[new.text.ceil_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at]
             .to_owned(),
         previous: old.after(at),
         current: new.after(at),
-        advice: advise(cause.filter(|_| was.is_some()), later),
+        advice: match outside {
+            Some((TIME, _)) => {
+                r#"The cache had expired. On Claude, "cacheTtl": "1h" keeps it longer."#
+            }
+            Some(("model", _)) => "Each model has a cache of its own.",
+            Some(_) => {
+                "The cache depends on this setting. Keep it the same through a conversation."
+            }
+            None => advise(cause.filter(|_| was.is_some()), later),
+        },
     }
 }
 
@@ -134,7 +168,7 @@ fn advise(cause: Option<&Segment>, later: &Explanation) -> &'static str {
     let was_cut = |kind| later.repairs.iter().any(|repair| repair.kind == kind);
     match (cause.origin, later.layout) {
         (_, Layout::Cache) if cause.volatile => {
-            "Only the tail changed, as the cache layout intends."
+            "This block changed or went, so its old copy did. Only small state, in a history with our replies, keeps one."
         }
         (_, Layout::Classic) if cause.volatile => {
             r#"This block changes as the conversation runs. Set "layout": "cache" to send it last."#

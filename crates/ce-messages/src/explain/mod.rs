@@ -1,19 +1,23 @@
 //! What is in a prompt, who put it there, and why the cache missed.
 
+mod caching;
 mod diff;
+mod run;
 mod segments;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use ce_core::{Fact, Layout, Repair, Role, Text};
+use ce_core::{Fact, Layout, Notes, Repair, Role, Text};
 use ce_wire::Target;
 use serde::Serialize;
 
 use crate::budget::{self, Overflow};
 use crate::counting::Chosen;
 use crate::{Built, Engine, Error, Request};
+pub use caching::TIME;
 pub use diff::Diff;
+pub use run::{CallReport, MOST_CALLS, RunReport, Total};
 
 /// The origin of tool definitions.
 pub const TOOLS: &str = "tools";
@@ -49,6 +53,10 @@ pub struct Explanation {
     pub durations: Vec<(&'static str, Duration)>,
     #[serde(skip)]
     layout: Layout,
+    #[serde(skip)]
+    caching: caching::Caching,
+    #[serde(skip)]
+    notes: Notes,
 }
 
 /// One kind of cut.
@@ -166,6 +174,8 @@ impl Engine {
             diff: None,
             durations: built.stats.durations,
             layout: request.layout.unwrap_or_default(),
+            caching: caching::Caching::new(request, target, built.prompt.forbid_calls),
+            notes: built.prompt.notes,
         })
     }
 

@@ -40,7 +40,7 @@ impl Run {
     fn text(&mut self) -> String {
         let most =
             [self.limit * 3, self.limit, 200].get(self.rng.usize(..14)).copied().unwrap_or(80);
-        (0..=self.rng.usize(..most)).map(|at| format!("w{at} ")).collect()
+        (0..=self.rng.usize(..most)).map(|at| format!("w{at} ")).collect::<Vec<_>>().concat()
     }
 
     fn content(&mut self) -> Value {

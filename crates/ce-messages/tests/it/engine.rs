@@ -73,7 +73,7 @@ fn an_abort_shows_in_the_output() {
     let built = build(&engine, &json!([{"role": "user", "content": "Hi"}]));
     assert_eq!(
         json!([built["isAborted"], built["abortReason"], built["stats"]["processedCount"]]),
-        json!([true, "not today", 1])
+        json!([true, "not today", 2])
     );
 }
 

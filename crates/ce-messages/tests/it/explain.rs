@@ -50,7 +50,7 @@ fn a_diff_names_what_ended_the_shared_prefix() {
         ("/model", fixture("trip")["model"].clone(), None),
         ("/toolsConfig/manifests/0/api/0/description", json!("Changed"), Some("tools")),
         ("/systemRole", json!("You are terse."), Some("SystemRoleInjector")),
-        ("/now", json!("2030-01-01T00:00:00Z"), Some("DateInjector")),
+        ("/now", json!("2020-01-01T00:00:00Z"), Some("DateInjector")),
         ("/messages/0/content", json!("Changed"), Some("history")),
         ("/planTodo/todos/items/0/text", json!("Changed"), Some("TodosInjector")),
         ("/planTodo/enabled", json!(false), Some("TodosInjector")),
@@ -80,6 +80,60 @@ fn the_cache_layout_rebills_only_the_tail() {
     });
     assert_eq!([classic.origin, cached.origin], [Some("TodosInjector"); 2]);
     assert!(classic.advice.contains(r#""layout": "cache""#), "{}", classic.advice);
-    assert!(cached.advice.starts_with("Only the tail"), "{}", cached.advice);
+    assert!(cached.advice.starts_with("This block changed"), "{}", cached.advice);
     assert!(cached.rebilled_tokens < classic.rebilled_tokens);
+}
+
+#[test]
+fn a_diff_sees_the_causes_that_are_not_in_the_text() {
+    let earlier = json!({"model": "claude-sonnet-4-6", "now": "2027-01-02T10:00:00Z", "systemRole": "Be brief.",
+        "tools": [{"name": "f"}], "messages": [{"role": "user", "content": "Hello there."}]});
+    // Each with how many of the tools, the persona and the date are still cached.
+    for (key, value, origin, segment) in [
+        ("model", json!("claude-opus-4-7"), "model", 0),
+        ("now", json!("2027-01-02T10:06:00Z"), "time", 0),
+        (
+            "params",
+            json!({"tools": [{"type": "web_search_20250305", "name": "web_search"}]}),
+            "params.tools",
+            0,
+        ),
+        ("response_format", json!({"type": "json_object"}), "response_format", 1),
+        ("reasoning_effort", json!("low"), "reasoning_effort", 3),
+        ("tool_choice", json!("required"), "tool_choice", 3),
+    ] {
+        let mut later = earlier.clone();
+        later[key] = value;
+        let diff =
+            engine().explain_change(&load(&earlier), &load(&later), None).unwrap().diff.unwrap();
+        assert_eq!((diff.origin, diff.segment), (Some(origin), segment));
+        // Claude Sonnet writes at $3.75 a million tokens, and reads at $0.30.
+        let tokens = f64::from(u32::try_from(diff.rebilled_tokens).unwrap());
+        assert!(
+            tokens > 0.0
+                && (key == "model" || (diff.cost.unwrap() - tokens * 3.45e-6).abs() < 1e-9)
+        );
+    }
+}
+
+#[test]
+fn a_run_shows_each_call_and_what_other_settings_would_cost() {
+    let step = |at: usize| {
+        let call = json!({"id": format!("c{at}"), "apiName": "f", "result": {"content": "and so on ".repeat(300)}});
+        json!({"tools": [call], "createdAt": 1_800_000_000_000 + at * 1_000 + if at < 30 { 0 } else { 600_000 }})
+    };
+    let turn = |from| {
+        [
+            json!({"role": "user", "content": "Go."}),
+            json!({"role": "assistantGroup", "children": (from..from + 20).map(step).collect::<Value>()}),
+        ]
+    };
+    let request = json!({"model": "claude-sonnet-4-6", "messages": ([turn(0), turn(20)].concat()),
+        "planTodo": {"enabled": true, "todos": {"items": [{"text": "Pack."}]}}});
+    let run = engine().explain_run(&load(&request), None).unwrap();
+    let misses: Vec<_> =
+        run.calls.iter().enumerate().filter_map(|(at, call)| Some((at, call.miss?))).collect();
+    assert_eq!((run.calls.len(), misses), (40, vec![(20, "TodosInjector"), (30, "time")]));
+    let costs: Vec<_> = run.totals.iter().map(|total| total.relative_cost).collect();
+    assert!(costs[3] < costs[1] && costs[1] < costs[0] && costs[2] < costs[0], "{costs:?}");
 }

@@ -3,6 +3,7 @@
 
 mod budget;
 mod budget_properties;
+mod cache;
 mod damage;
 mod edges;
 mod engine;
@@ -11,6 +12,7 @@ mod explain;
 #[cfg(feature = "tiktoken")]
 mod fixtures;
 mod imports;
+mod long_runs;
 mod loopback;
 mod planted;
 mod properties;
@@ -18,6 +20,7 @@ mod reading;
 mod repairs;
 mod replies;
 mod rules;
+mod script;
 mod settings;
 #[cfg(feature = "sources")]
 mod sources;

@@ -96,7 +96,10 @@ pub(crate) fn check(target: Target, body: &Value) {
         Target::Anthropic => {
             // Neighbours of one role count as one turn.
             let mut ends = turns.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
-            let user_at_ends = [roles[0], roles[roles.len() - 1]] == ["user"; 2];
+            let is_paused =
+                find_all(&body["messages"], "type").contains(&&Value::from("server_tool_use"));
+            let user_at_ends =
+                roles[0] == "user" && (is_paused || roles[roles.len() - 1] == "user");
             let is_capped =
                 body["max_tokens"].is_u64() && find_all(body, "cache_control").len() <= 4;
             user_at_ends && is_capped && !ends.any(ends_in_thought)

@@ -2,22 +2,13 @@
 
 use std::ops::Range;
 
-use ce_core::{Message, Role};
-
-use super::Thrift;
-use super::form::is_result;
-use super::groups::{Group, Standing, is_kept};
-use super::ledger::{Clip, Shortened};
+use super::groups::{Group, Standing};
+use super::ledger::Clip;
+use super::old_forms::OLD_ARGUMENTS;
 use super::short_forms::Shown;
 use super::walk::Walk;
 
-/// The bytes that old text beside a call keeps, and old arguments.
-const OLD_TEXT: usize = 300;
-const OLD_ARGUMENTS: usize = 1_000;
-/// A result of this many tokens says more than its stub would save.
-const SHORT_RESULT: usize = 40;
-
-const STEPS_DROPPED: &str = "[Earlier steps were removed to fit the context window.]";
+pub(super) const STEPS_DROPPED: &str = "[Earlier steps were removed to fit the context window.]";
 const TURNS_DROPPED: &str =
     "[Earlier messages were removed to fit the context window. The first request was dealt with.]";
 
@@ -109,31 +100,16 @@ impl Walk<'_> {
     }
 
     /// The question, if its wrapper counts by now and may be cut.
-    fn wrapped_question(&self) -> Option<usize> {
+    pub(super) fn wrapped_question(&self) -> Option<usize> {
         Self::loose(self.question.as_ref()).next().filter(|_| self.late == 0)
     }
 
-    /// Data that could not fit beside an empty history is clipped whatever else goes, so it is
-    /// clipped first and leaves the history some room.
-    fn clip_hopeless_data(&mut self, limit: usize) {
-        let (staying, question) = (self.staying.clone(), self.wrapped_question());
-        self.ledger.cut = "injected data";
-        let room = limit.saturating_sub(self.fixed);
-        if self.data_tokens(&staying, None) > room {
-            self.share(&staying, None, room / 2);
-        }
-        let room = limit.saturating_sub(self.uncuttable());
-        if self.data_tokens(&[], question) > room {
-            self.share(&[], question, room / 2);
-        }
-    }
-
-    fn newest_tokens(&self) -> usize {
+    pub(super) fn newest_tokens(&self) -> usize {
         self.ledger.tokens(Self::loose(self.newest.as_ref()))
     }
 
     /// What a newest step that cannot fit may take. Data gives way to the start of it.
-    fn newest_share(&self, limit: usize) -> usize {
+    pub(super) fn newest_share(&self, limit: usize) -> usize {
         let room = limit.saturating_sub(self.beside_the_history());
         (room / 4 * 3).max(limit.saturating_sub(self.uncuttable()) / 4)
     }
@@ -150,59 +126,11 @@ impl Walk<'_> {
         done.last().is_some_and(|last| !last.is_question) && has_ended()
     }
 
-    fn clip_all(&mut self, range: Range<usize>, allowed: usize, least_media: usize) {
+    pub(super) fn clip_all(&mut self, range: Range<usize>, allowed: usize, least_media: usize) {
         for at in range {
             for part in [Clip::Text, Clip::Arguments, Clip::Media(least_media)] {
                 self.ledger.clip(at, part, allowed);
             }
-        }
-    }
-
-    /// The old form of each message in a group, where that is shorter.
-    pub(super) fn old_forms(&mut self, group: &Group) -> Vec<(usize, Shortened)> {
-        let Self { ledger, shown, keep_tools, .. } = self;
-        let (all, fitting) = (&ledger.messages[group.range.clone()], ledger.fitting);
-        let is_step = matches!(group.standing, Standing::Step | Standing::KeptStep);
-        let mut forms = Vec::new();
-        for (offset, at) in group.range.clone().enumerate() {
-            let message: &Message = &all[offset];
-            let form = if group.standing == Standing::Superseded {
-                ledger.trial_without(at)
-            } else if is_result(message) {
-                let is_long = ledger.text_tokens(at) > SHORT_RESULT
-                    || message.content.parts().len() > 1
-                    || message.content.passages().next().is_none();
-                let stub = (is_long && !is_kept(all, offset, keep_tools))
-                    .then(|| shown.stub(ledger.current(at), &ledger.handle(at), fitting.forms));
-                stub.and_then(|stub| {
-                    ledger.trial(at, |keep| (keep.stub, keep.media) = (Some(stub), 0))
-                })
-            } else if is_step || message.role == Role::Assistant {
-                ledger.trial(at, |keep| {
-                    (keep.reasoning, keep.media) = (false, 0);
-                    keep.words = keep.words.min(if is_step { OLD_TEXT } else { usize::MAX });
-                    if fitting.budget.thrift == Thrift::Lean {
-                        keep.arguments = keep.arguments.min(OLD_ARGUMENTS);
-                    }
-                })
-            } else {
-                None
-            };
-            if is_step {
-                shown
-                    .add(form.as_ref().map_or(ledger.current(at), |it| &it.message), fitting.forms);
-            }
-            forms.extend(form.map(|form| (at, form)));
-        }
-        forms
-    }
-
-    fn clip_old(&mut self, group: &Group, bytes: usize) {
-        let first = &self.ledger.messages[group.range.start];
-        if !(first.calls.is_empty() && first.content.parts().is_empty()) {
-            self.ledger.shorten(group.range.start, |keep| {
-                (keep.arguments, keep.media) = (keep.arguments.min(bytes), 0)
-            });
         }
     }
 
@@ -219,77 +147,6 @@ impl Walk<'_> {
             self.ledger
                 .drop_all(group.range.clone(), if is_in_this_turn { STEPS_DROPPED } else { note });
             self.shown = Shown::default();
-        }
-    }
-
-    fn clip_newest(&mut self, limit: usize) {
-        let (newest, tokens) = (Self::loose(self.newest.as_ref()), self.newest_tokens());
-        let room = (limit + tokens).saturating_sub(self.size()).max(self.newest_share(limit));
-        if tokens <= room {
-            return;
-        }
-        self.ledger.cut = "the newest step";
-        let old = self.ledger.trial(newest.start, |keep| keep.reasoning = false);
-        if let Some(old) = old.filter(|old| self.ledger.saving(newest.start, old) > room / 2) {
-            self.ledger.accept(newest.start, old);
-        }
-        self.share(&newest.collect::<Vec<_>>(), None, room);
-    }
-
-    /// Clips injected data. If even that is not enough, all goes that can. Unlike the others, these
-    /// cuts last only while they are needed.
-    pub(super) fn cut_what_stays(&mut self) {
-        let (limit, staying) = (self.limit(), self.staying.clone());
-        if self.size() <= limit {
-            return;
-        }
-        let (newest, question) = (Self::loose(self.newest.as_ref()), self.wrapped_question());
-        self.ledger.cut = "injected data";
-        let others = self.size() - self.data_tokens(&staying, question);
-        // In coarse steps, so that it is the same from one call to the next.
-        let (room, unit) = (limit.saturating_sub(others), limit / 16 + 1);
-        self.share(&staying, question, if room > 2 * unit { room - room % unit } else { room });
-
-        self.ledger.cut = "the last resort";
-        let all = [newest.clone()].into_iter().chain(staying.iter().rev().map(|&at| at..at + 1));
-        let room = (limit + self.newest_tokens()).saturating_sub(self.size());
-        self.share(&newest.collect::<Vec<_>>(), None, room);
-        for range in all.filter(|range| !range.is_empty()) {
-            if self.size() > limit {
-                self.ledger.drop_all(range, STEPS_DROPPED);
-            }
-        }
-        if self.size() > limit {
-            self.ledger.drop_note();
-        }
-        if let Some(at) = question.filter(|_| self.size() > limit) {
-            self.ledger.shorten(at, |keep| keep.wrapper = false);
-        }
-    }
-
-    fn data_tokens(&self, messages: &[usize], question: Option<usize>) -> usize {
-        let whole = messages.iter().map(|&at| self.ledger.tokens(at..at + 1));
-        whole.chain(question.map(|at| self.ledger.wrapper_tokens(at))).sum()
-    }
-
-    /// Clips messages, and a question's wrapper, to one size: the largest that lets them fit `room`.
-    fn share(&mut self, messages: &[usize], question: Option<usize>, room: usize) {
-        let mut sizes: Vec<_> = messages.iter().map(|&at| self.data_tokens(&[at], None)).collect();
-        sizes.push(self.data_tokens(&[], question));
-        sizes.sort_unstable();
-        // What a small one does not use of its share goes to the rest.
-        let (mut left, mut each) = (room, 0);
-        for (done, size) in sizes.iter().enumerate() {
-            each = left / (sizes.len() - done);
-            left -= each.min(*size);
-        }
-        while self.data_tokens(messages, question) > room {
-            messages.iter().for_each(|&at| self.clip_all(at..at + 1, each, 0));
-            question.into_iter().for_each(|at| self.ledger.clip(at, Clip::Data, each));
-            if each == 0 {
-                break;
-            }
-            each = each * 3 / 4;
         }
     }
 }

@@ -26,7 +26,7 @@ pub struct ToolSearch {
 /// If the tools take over `most_tokens` or pass the target's limit, hides all but those to `keep`.
 pub fn hide_tools(
     context: &mut Context<'_>,
-    keep: &HashSet<&str>,
+    keep: &[Text],
     most_tokens: usize,
     counter: &dyn CountTokens,
     costs: &dyn TargetCosts,
@@ -44,6 +44,7 @@ pub fn hide_tools(
     {
         return;
     }
+    let keep: &HashSet<&str> = &keep.iter().map(Text::as_str).collect();
     let Context { tools, engine_tools: EngineTools { own, hidden }, messages, .. } = context;
     let stays = |tool: &Tool| {
         tool.is_provided() || own.contains(&tool.name) || Function::named(&tool.name).is_in(keep)

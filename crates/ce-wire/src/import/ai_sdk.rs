@@ -16,7 +16,9 @@ pub(super) static IMPORTER: Importer = Importer {
     is_row,
     reads_our_rows: false,
     body: |body, history| {
-        ["system", "instructions"].iter().for_each(|key| history.take_system(body, key));
+        for key in ["system", "instructions"] {
+            history.take_system(body, key);
+        }
     },
     row,
     block: |_, _| {},
@@ -172,7 +174,9 @@ fn add_step(step: &[Object], history: &mut History) {
         }
     }
     history.end_turn();
-    answers.into_iter().for_each(|answer| add_answer(answer, history));
+    for answer in answers {
+        add_answer(answer, history);
+    }
     say(Role::User, &steering, history);
 }
 

@@ -122,7 +122,9 @@ fn add_turn(fields: &Object, history: &mut History) {
         turn.add_block(&block, &listed);
     }
     turn.history.turn(issuer).continue_text(&extra.text("refusal"), Text::EMPTY);
-    calls.iter().for_each(|call| turn.add_call(call));
+    for call in &calls {
+        turn.add_call(call);
+    }
     let has_calls = !calls.is_empty();
     for call in extra.objects("tool_calls") {
         turn.add_call(&Object([call.only(&["id"]).0, call.object("function").0].concat()));

@@ -36,7 +36,7 @@ fn largest_count(objects: &[u8]) -> Option<usize> {
             _ if at < next => continue,
             ([b'<', b'<', ..], _) => open.push((None, false)),
             ([b'>', b'>', ..], _) => {
-                largest = largest.max(open.pop().and_then(|(count, kids)| count.filter(|_| kids)))
+                largest = largest.max(open.pop().and_then(|(count, kids)| count.filter(|_| kids)));
             }
             (key, Some((_, kids))) if key.starts_with(b"/Kids") => *kids = true,
             (key, Some((count, _))) if key.starts_with(b"/Count") => *count = number(&key[6..]),

@@ -88,8 +88,7 @@ impl Params {
     /// The format's JSON text, which is billed like the prompt.
     pub(crate) fn format_text(&self) -> Option<Text> {
         self.given(Setting::Format)?;
-        let values = self.spellings(Setting::Format).map(|given| given.value.to_string());
-        Some(format!("{ONLY_JSON} that fits this schema: {}", values.collect::<String>()).into())
+        Some(format!("{ONLY_JSON} that fits this schema: {}", self.spelt(Setting::Format)).into())
     }
 
     /// Sends the format, and gives the instruction that must stand in for it or go with it.

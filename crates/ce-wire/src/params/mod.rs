@@ -183,6 +183,11 @@ impl Params {
             repairs.push(dropped(path, why));
         }
     }
+
+    /// All that was given for a setting, as text.
+    pub(crate) fn spelt(&self, setting: Setting) -> String {
+        self.spellings(setting).map(|given| given.value.to_string()).collect()
+    }
 }
 
 impl Rules {

@@ -10,6 +10,7 @@ use crate::media::Media;
 use crate::replay::{Called, Opaque, Span, Thought};
 
 /// One message. It always has a block that is not a thought.
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Entry<'a> {
     pub(crate) role: Role,
     pub(crate) origin: Origin,
@@ -34,6 +35,8 @@ pub(crate) enum Origin {
     History,
     /// Added by the engine, and there again in the next call.
     Added,
+    /// What an earlier call sent as its tail, or after its question.
+    Settled,
     /// Made to keep roles in an order that the target takes.
     Bridge,
     Tail,

@@ -41,7 +41,7 @@ impl Plan<'_> {
 
     fn last_markable(&self, before: usize, rules: &MarkRules) -> Option<usize> {
         self.entries[..before].iter().rposition(|entry| {
-            matches!(entry.origin, Origin::History | Origin::Added)
+            matches!(entry.origin, Origin::History | Origin::Added | Origin::Settled)
                 && (rules.takes)(entry.role, self.blocks(entry))
         })
     }

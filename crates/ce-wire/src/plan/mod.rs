@@ -133,6 +133,7 @@ impl<'a> Plan<'a> {
             let origin = match turn.trace.place {
                 _ if after.len() < tail => Origin::Tail,
                 Place::History => Origin::History,
+                Place::Added if turn.speaker == Speaker::User && has_block(turn) => Origin::Settled,
                 _ => Origin::Added,
             };
             match &turn.speaker {
@@ -243,4 +244,8 @@ impl<'a> Plan<'a> {
     fn report(&mut self, kind: RepairKind, message_id: &Text, detail: impl Into<Text>) {
         self.repairs.push(Repair::new(kind, message_id, detail));
     }
+}
+
+fn has_block(turn: &Turn) -> bool {
+    turn.content.passages().any(|text| text.segments().iter().any(|segment| segment.block > 0))
 }

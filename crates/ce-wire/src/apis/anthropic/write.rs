@@ -30,7 +30,8 @@ pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
     }
     // The tail is a message of its own, so that the messages before it start the next call.
     let role = |entry: &Entry<'_>| if entry.role == Role::Tool { Role::User } else { entry.role };
-    let side = |entry: &Entry<'_>| (role(entry), entry.origin == Origin::Tail);
+    let side =
+        |entry: &Entry<'_>| (role(entry), matches!(entry.origin, Origin::Tail | Origin::Settled));
     writer.key("messages").array(|writer| {
         let together = |a: &Entry<'_>, b: &Entry<'_>| side(a) == side(b);
         for turn in conversation.chunk_by(together) {

@@ -1,0 +1,95 @@
+//! What a provider's cache depends on besides the prompt's text.
+
+use std::time::Duration;
+
+use ce_core::{Json, Message, Notes};
+use ce_models::Family;
+
+use crate::object::{Object, json_of};
+use crate::params::{Params, Setting};
+use crate::replay::Replay;
+use crate::{CacheTtl, Settings, Target};
+
+/// A setting that a cached prefix depends on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CacheKey {
+    /// What it is called.
+    pub name: &'static str,
+    /// Its value, only to be compared.
+    pub value: String,
+    /// Where a prompt stops being cached if it changes.
+    pub from: Section,
+}
+
+/// The sections of a prompt, in the order that a provider reads them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    /// The tools' definitions.
+    Tools,
+    /// The system text.
+    System,
+    /// The conversation.
+    Messages,
+}
+
+impl Settings {
+    /// The same keys for any settings, the furthest-reaching first. `forbid_calls` is the prompt's.
+    pub fn cache_keys(&self, target: Option<Target>, forbid_calls: bool) -> Vec<CacheKey> {
+        let params = Params::read(self, target.unwrap_or(Target::PLAIN)).unwrap_or_default();
+        let given =
+            |all: &[Setting]| all.iter().map(|&it| params.spelt(it)).collect::<Vec<_>>().join(" ");
+        let fields = |all: &[&str]| {
+            all.iter().filter_map(|key| Some(params.get(key)?.to_string())).collect()
+        };
+        // Only Claude's prompt says whether a tool must be called.
+        let is_claude = self.model_entry().is_ok_and(|it| it.family == Some(Family::Anthropic));
+        let choice = is_claude
+            .then(|| format!("{} {forbid_calls}", given(&[Setting::Choice, Setting::Parallel])));
+        [
+            ("model", self.model_name().to_string(), Section::Tools),
+            ("prompt_cache_key", fields(&["prompt_cache_key", "cachedContent"]), Section::Tools),
+            (
+                "params.tools",
+                params.tools.iter().flatten().map(Json::readable).collect(),
+                Section::Tools,
+            ),
+            (
+                "params.system",
+                fields(&["system", "instructions", "systemInstruction"]),
+                Section::System,
+            ),
+            ("response_format", given(&[Setting::Format]), Section::System),
+            (
+                "reasoning_effort",
+                given(&[Setting::Effort, Setting::Thinking, Setting::Budget]),
+                Section::Messages,
+            ),
+            ("tool_choice", choice.unwrap_or_default(), Section::Messages),
+        ]
+        .map(|(name, value, from)| CacheKey { name, value, from })
+        .into()
+    }
+
+    /// How long an unused prefix stays cached, where the provider says.
+    pub fn cache_lifetime(&self) -> Option<Duration> {
+        let model = self.model_entry().ok().filter(|model| model.cache_markers)?;
+        let ttl =
+            Params::read(self, Target::PLAIN).map_or(self.cache_ttl, |params| params.cache_ttl);
+        Some(Duration::from_mins(match ttl {
+            _ if model.family == Some(Family::OpenAi) => 30,
+            CacheTtl::FiveMinutes => 5,
+            CacheTtl::OneHour => 60,
+        }))
+    }
+}
+
+impl Target {
+    /// Gives a stored reply other notes, as if another prompt of this API's had been sent for it.
+    pub fn store_notes(self, reply: &mut Message, notes: &Notes) {
+        let stored = &mut reply.metadata.get_or_insert_default().replay;
+        let mut replay = Object::of(&stored.take().unwrap_or_else(|| Replay::new(self).to_json()));
+        replay.set("notes", Json::written(|writer| _ = writer.serialized(notes)));
+        *stored = Some(json_of(&replay));
+    }
+}
