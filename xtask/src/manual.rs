@@ -18,6 +18,7 @@ pages! {
     extending: "docs/extending.md",
     imports: "docs/imports.md",
     injectors: "docs/injectors.md",
+    long_runs: "docs/long-runs.md",
     models: "docs/models.md",
     performance: "docs/performance.md",
     replies: "docs/replies.md",
