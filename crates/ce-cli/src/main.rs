@@ -11,7 +11,6 @@ mod output;
 mod reply;
 mod separators;
 mod setup;
-mod table;
 mod tokens;
 
 use std::process::ExitCode;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use ce_messages::models::{self, Model};
 
 use crate::output;
-use crate::table::Report;
+use ce_report::Report;
 
 /// Prints one model's entry, or a table of all that are listed.
 pub(crate) fn run(id: Option<&str>) -> Result<()> {

@@ -82,7 +82,7 @@ impl<'a> Setup<'a> {
             skills.extend(
                 self.skills.iter().filter(|skill| !own.contains(&skill.identifier)).cloned(),
             );
-            request.skills_config.offer_tool = true;
+            request.skills_config.offer_tool.get_or_insert(true);
             request.repairs.extend_from_slice(&self.broken_skills);
         }
         if let Some((runtime, sources)) = &self.images {

@@ -7,7 +7,7 @@ use ce_messages::tokens::{AttachmentTokens, Estimator};
 use crate::args::TokensArgs;
 use crate::output;
 use crate::setup::{Setup, plain};
-use crate::table::{Report, share};
+use ce_report::{Report, share};
 
 pub(crate) fn run(args: &TokensArgs) -> Result<()> {
     let setup = Setup::new(&args.request_args)?;

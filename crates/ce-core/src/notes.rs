@@ -64,9 +64,9 @@ pub enum Spot {
 pub struct Clock {
     /// The variable.
     pub name: Text,
-    /// The value that filled it. Empty once it has changed, and so stays a placeholder.
+    /// The digest of the value that filled it. Empty once that has changed, so that it stays a placeholder.
     #[serde(skip_serializing_if = "Text::is_empty")]
-    pub value: Text,
+    pub digest: Text,
 }
 
 /// What a summary stands for.

@@ -1,77 +1,61 @@
-//! A whole agent loop that streams: build, send, show the reply as it arrives, run the tools, append.
-//! `API_KEY`, if it is set, is sent as the key.
+//! An agent with an MCP server's tools, which streams, summarises, and resumes from `chat.json`.
 //!
 //! ```sh
-//! cargo run -p ce-messages --example agent -- BASE_URL MODEL "What is 1234 + 8765?" "And twice that?"
+//! cargo run -p ce-messages --example agent -- BASE_URL MODEL FOLDER "What is in the folder?"
 //! ```
 //!
-//! `--to openai-responses` or `--to anthropic` picks another API than `openai-chat`. `--must-call`
-//! makes each turn start with a call, which a very small model needs.
+//! It needs `npx`, and can read and change all that is in FOLDER. `API_KEY` is sent as the key, and
+//! `WINDOW` gives the context window of a local server. `API` may be `openai-responses` or
+//! `anthropic` in place of `openai-chat`.
 
-use std::io::{Read, Write, stdout};
-use std::time::Duration;
+use std::io::{BufRead, BufReader, ErrorKind, Lines, Read, Write, stdout};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::{env, fs};
 
 use ce_messages::wire::Call;
-use ce_messages::{
-    BoxError, Engine, Event, Layout, Message, Rendered, Reply, Request, Target, json,
-};
-use serde_json::json;
+use ce_messages::{BoxError, Budget, Compaction, Conversation, Event, Json, Reply, Target, Turn};
+use serde_json::{Value, json};
 use ureq::config::ConfigBuilder;
 use ureq::typestate::AgentScope;
 
-const USAGE: &str = "usage: agent [--to TARGET] [--must-call] BASE_URL MODEL QUESTION...";
-const MAX_STEPS: usize = 8;
-const TOOLS: &str = r#"[{
-    "name": "add",
-    "description": "Add two numbers.",
-    "inputSchema": {
-        "type": "object",
-        "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}},
-        "required": ["a", "b"]
-    }
-}]"#;
+const SAVED: &str = "chat.json";
+const MOST_STEPS: usize = 20;
 
 pub(crate) struct Api {
     pub(crate) http: ureq::Agent,
-    pub(crate) target: Target,
     pub(crate) base_url: String,
-    pub(crate) model: String,
     pub(crate) key: Option<String>,
-    pub(crate) must_call: bool,
 }
 
 /// An error's body is read like any reply, and the engine quotes its message.
 pub(crate) fn config() -> ConfigBuilder<AgentScope> {
-    ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        .timeout_global(Some(Duration::from_mins(5)))
+    ureq::Agent::config_builder().http_status_as_error(false)
 }
 
 impl Api {
-    /// Sends a body, and shows its reply as it arrives.
-    fn call(&self, rendered: &Rendered, out: &mut dyn Write) -> Result<Reply, BoxError> {
-        let (path, key_header, key_prefix) = match self.target {
-            Target::Anthropic => ("messages", "x-api-key", ""),
-            Target::OpenAiResponses => ("responses", "Authorization", "Bearer "),
-            Target::Gemini | Target::Bedrock => return Err("this example has no URL for it".into()),
-            _ => ("chat/completions", "Authorization", "Bearer "),
+    /// Sends a turn, and shows its reply as it arrives.
+    fn call(
+        &self,
+        chat: &mut Conversation,
+        turn: &Turn,
+        out: &mut dyn Write,
+    ) -> Result<Reply, BoxError> {
+        let host = self.base_url.trim_end_matches('/').trim_end_matches("/v1");
+        let post = self.http.post(format!("{host}{}", turn.url_path()));
+        let post = turn.headers().fold(post, |post, (name, value)| post.header(name, value));
+        let post = match &self.key {
+            Some(key) if turn.target() == Target::Anthropic => post.header("x-api-key", key),
+            Some(key) => post.header("authorization", format!("Bearer {key}")),
+            None => post,
         };
-        let url = format!("{}/{path}", self.base_url.trim_end_matches('/'));
-        let mut post = self.http.post(url).content_type("application/json");
-        if self.target == Target::Anthropic {
-            post = post.header("anthropic-version", "2023-06-01");
-        }
-        if let Some(key) = &self.key {
-            post = post.header(key_header, format!("{key_prefix}{key}"));
-        }
-        let mut body = post.send(&rendered.body)?.into_body().into_reader();
+        let mut body = post.send(&turn.body)?.into_body().into_reader();
 
-        let (mut reader, mut buffer) = (rendered.ticket.reader(), [0; 8192]);
-        // A connection that breaks is a stream that ends early, which the reply then says.
-        while let Ok(length @ 1..) = body.read(&mut buffer) {
-            reader.push(&buffer[..length], |event| show(&event, out))?;
-        }
-        Ok(reader.finish(|event| show(&event, out))?)
+        let (mut reader, mut buffer) = (turn.ticket.reader(), [0; 8192]);
+        // A connection that breaks is a stream that ends early, and `finish` repeats any error.
+        while let Ok(length @ 1..) = body.read(&mut buffer)
+            && reader.push(&buffer[..length], |event| show(&event, out)).is_ok()
+        {}
+        Ok(chat.accept(turn, reader.finish(|event| show(&event, out)))?)
     }
 }
 
@@ -86,56 +70,97 @@ fn show(event: &Event, out: &mut dyn Write) {
     let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
 }
 
-/// The engine lets through only whole calls of a tool that was offered, with every required key.
-fn add(call: &Call) -> String {
-    match call.arguments["a"].as_f64().zip(call.arguments["b"].as_f64()) {
-        Some((a, b)) => (a + b).to_string(),
-        None => "Error: a and b must be numbers".to_owned(),
-    }
-}
-
-pub(crate) fn run(api: &Api, questions: &[String], out: &mut dyn Write) -> Result<(), BoxError> {
-    let engine = Engine::new();
-    let mut request = Request {
-        model: api.model.clone().into(),
-        system_role: "Use the tools for arithmetic.".into(),
-        layout: Some(Layout::Cache),
-        tools: json::from_str(TOOLS)?,
-        stream: Some(json!(true).into()),
-        max_tokens: Some(json!(300).into()),
-        ..Request::default()
-    };
-    'questions: for question in questions {
-        request.messages.push(Message::user(question.clone()));
-        for step in 1..=MAX_STEPS {
-            request.tool_choice = (api.must_call && step == 1).then(|| json!("required").into());
-            request.force_finish = step == MAX_STEPS;
-            let reply = api.call(&engine.render(&request, api.target)?, out)?;
-            writeln!(out)?;
-            // These already answer the rejected calls, so that the model can correct itself.
-            request.messages.extend(reply.messages);
-            request.messages.extend(reply.calls.iter().map(|it| Message::tool(&it.id, add(it))));
-            if reply.done {
-                continue 'questions;
-            }
+/// Calls the model, and `run` for each of its calls, until it is done.
+pub(crate) fn answer(
+    api: &Api,
+    chat: &mut Conversation,
+    mut run: impl FnMut(&Call) -> Result<Json, BoxError>,
+    out: &mut dyn Write,
+) -> Result<(), BoxError> {
+    for step in 1..=MOST_STEPS {
+        chat.request.force_finish = step == MOST_STEPS;
+        let turn = chat.prepare_stream()?;
+        let reply = api.call(chat, &turn, out)?;
+        writeln!(out)?;
+        for call in &reply.calls {
+            chat.result(&call.id, Conversation::output(&run(call)?));
         }
-        return Err(format!("no answer in {MAX_STEPS} steps").into());
+        if reply.done {
+            break;
+        }
     }
     Ok(())
 }
 
-fn main() -> Result<(), BoxError> {
-    let (mut target, mut must_call, mut words) = (Target::OpenAiChat, false, Vec::new());
-    let mut arguments = std::env::args().skip(1);
-    while let Some(word) = arguments.next() {
-        match word.as_str() {
-            "--to" => target = arguments.next().ok_or(USAGE)?.parse()?,
-            "--must-call" => must_call = true,
-            _ => words.push(word),
+/// The least of an MCP client: one request at a time, over standard input and output.
+struct Files {
+    server: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+    requests: u64,
+}
+
+impl Files {
+    fn start(folder: &str) -> Result<Self, BoxError> {
+        let mut command = Command::new("npx");
+        command.args(["-y", "@modelcontextprotocol/server-filesystem", folder]);
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let lines = BufReader::new(server.stdout.take().ok_or("no pipe")?).lines();
+        let mut files = Self { server, lines, requests: 0 };
+        let client = json!({"name": "agent", "version": "1"});
+        files.ask(
+            "initialize",
+            &json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+        )?;
+        files.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
+        Ok(files)
+    }
+
+    fn send(&mut self, message: &Value) -> Result<(), BoxError> {
+        Ok(writeln!(self.server.stdin.as_mut().ok_or("no pipe")?, "{message}")?)
+    }
+
+    fn ask(&mut self, method: &str, params: &Value) -> Result<Value, BoxError> {
+        self.requests += 1;
+        self.send(
+            &json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params}),
+        )?;
+        loop {
+            let message: Value = self.lines.next().ok_or("the MCP server stopped")??.parse()?;
+            if message["id"] == self.requests {
+                return Ok(message);
+            }
         }
     }
-    let [base_url, model, _, ..] = &words[..] else { return Err(USAGE.into()) };
-    let (base_url, model, key) = (base_url.clone(), model.clone(), std::env::var("API_KEY").ok());
-    let api = Api { http: config().build().new_agent(), target, base_url, model, key, must_call };
-    run(&api, &words[2..], &mut stdout())
+}
+
+fn main() -> Result<(), BoxError> {
+    let [base_url, model, folder, question] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
+        return Err("usage: agent BASE_URL MODEL FOLDER QUESTION".into());
+    };
+    let (http, key) = (config().build().new_agent(), env::var("API_KEY").ok());
+    let (api, mut files) = (Api { http, base_url: base_url.clone(), key }, Files::start(folder)?);
+    let mut chat = match fs::read_to_string(SAVED) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Conversation::new(model),
+        saved => Conversation::from_json(saved?)?,
+    };
+    let request = &mut chat.request;
+    request.model = model.into();
+    request.to = Some(env::var("API").map_or(Ok(Target::OpenAiChat), |name| name.parse())?);
+    request.system_role =
+        format!("You work in the folder {}.", fs::canonicalize(folder)?.display()).into();
+    request.tools =
+        serde_json::from_value(files.ask("tools/list", &json!({}))?["result"]["tools"].take())?;
+    request.budget = Some(Budget::new(env::var("WINDOW").map_or(Ok(0), |it| it.parse())?));
+    request.compaction = Some(Compaction::default());
+    request.max_tokens = Some(json!(1000).into());
+
+    chat.user(question);
+    let run = |call: &Call| {
+        Ok(files
+            .ask("tools/call", &json!({"name": call.api_name, "arguments": call.arguments}))?
+            .into())
+    };
+    let outcome = answer(&api, &mut chat, run, &mut stdout());
+    fs::write(SAVED, chat.to_json()?)?;
+    outcome
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts, Text};
+use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts};
 use ce_models::Model;
 use ce_processors::engine_tools::{self, ACTIVATE_SKILL, Answering, RECALL};
 use ce_processors::{Fitting, ShortForms};
@@ -51,11 +51,7 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
         // Even dense text has more bytes than tokens, so an answer is not clipped in its turn.
         let stretch =
             largest.map_or(STRETCH, |tokens| tokens.saturating_add(tokens / 2).clamp(200, STRETCH));
-        let skill = &|name: &str| skill_text(request, name);
-        engine_tools::answer_engine_calls(
-            context,
-            &Answering { stretch, skill, forms: &memory.forms },
-        );
+        engine_tools::answer_engine_calls(context, &Answering { stretch, forms: &memory.forms });
         ce_processors::apply_summary(context);
         ce_slots::settle(context);
 
@@ -102,7 +98,12 @@ impl<'a> Measures<'a> {
         let settings = request.settings();
         let model = settings.model_entry()?;
         let limit = limit(request, &model, settings.reserve_output.unwrap_or_default());
-        Ok(Self { counter: memory.counters.choose(request, &model)?, settings, costs, limit })
+        Ok(Self {
+            counter: memory.counters.choose(&request.tokenizer(), &model)?,
+            settings,
+            costs,
+            limit,
+        })
     }
 }
 
@@ -110,7 +111,11 @@ fn limit(request: &Request, model: &Model, reserve: usize) -> Option<usize> {
     let for_input = model.input_limit.map_or(usize::MAX, |limit| limit as usize);
     match request.budget.as_ref()?.context_window {
         0 => Some((model.context_window? as usize).saturating_sub(reserve).min(for_input)),
-        window => Some(window.saturating_sub(reserve)),
+        // A window that is larger than the catalogue's is news of another model.
+        window if model.context_window.is_some_and(|known| window > known as usize) => {
+            Some(window.saturating_sub(reserve))
+        }
+        window => Some(window.saturating_sub(reserve).min(for_input)),
     }
 }
 
@@ -119,32 +124,21 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
         return;
     }
     let skills = &request.skills_config;
-    if skills.offer_tool
+    if skills.offer_tool == Some(true)
         && request.is_agent()
         && skills.enabled_skills.iter().any(|it| !it.activated)
     {
         engine_tools::offer_engine_tool(context, ACTIVATE_SKILL);
     }
-    if request.budget.as_ref().is_some_and(|budget| budget.recall) {
+    if request.budget.as_ref().is_some_and(|budget| budget.recall == Some(true)) {
         engine_tools::offer_engine_tool(context, RECALL);
     }
     if let Some((search, Measures { settings, costs, counter, .. })) =
         request.tool_search.as_ref().zip(measures)
     {
         // A model cannot be made to call a tool that it was not told of.
-        let forced = settings.forced_tool();
-        let keep = [&search.keep[..], forced.as_slice()].concat();
+        let keep = [&search.keep[..], &settings.chosen_tools()].concat();
         let most_tokens = request.window(settings).map_or(usize::MAX, |window| window / 10);
         engine_tools::hide_tools(context, &keep, most_tokens, counter, *costs);
     }
-}
-
-fn skill_text(request: &Request, name: &str) -> Option<Text> {
-    let mut skills = request.skills_config.enabled_skills.iter().filter(|_| request.is_agent());
-    let skill = skills.find(|skill| skill.name == name || skill.identifier == name)?;
-    let text = ce_processors::render_template(&skill.content, &request.variables).ok()?;
-    // Its text may refer to the files beside it.
-    let place =
-        skill.location.non_empty().map(|location| format!("This skill is at {location}.\n\n"));
-    Some((place.unwrap_or_default() + &text).into())
 }

@@ -9,7 +9,7 @@ use {
     ce_tokens::{Encoding, StandIn},
 };
 
-use crate::{Error, Request};
+use crate::Error;
 
 /// An engine's counters, each with its memory of counts.
 #[derive(Default)]
@@ -43,17 +43,17 @@ impl Counters {
         counters
     }
 
-    pub(crate) fn choose(&self, request: &Request, model: &Model) -> Result<Chosen<'_>, Error> {
+    /// `named` is the encoding that the budget names, if any.
+    pub(crate) fn choose(&self, named: &Text, model: &Model) -> Result<Chosen<'_>, Error> {
         match &self.always {
             Some(counter) => Ok(Chosen { counter, margin: None }),
-            None => self.by_model(request, model),
+            None => self.by_model(named, model),
         }
     }
 
     #[cfg(feature = "tiktoken")]
-    fn by_model(&self, request: &Request, model: &Model) -> Result<Chosen<'_>, Error> {
-        let named = request.budget.as_ref().and_then(|budget| budget.tokenizer.non_empty());
-        let named = named.map(|name| name.parse::<Encoding>()).transpose();
+    fn by_model(&self, named: &Text, model: &Model) -> Result<Chosen<'_>, Error> {
+        let named = named.non_empty().map(|name| name.parse::<Encoding>()).transpose();
         let named =
             named.map_err(|error| Error::Tokenizer(format!("budget.tokenizer: {error}")))?;
         let own = named.or_else(|| Encoding::of(model.tokenizer?));
@@ -71,7 +71,7 @@ impl Counters {
 
     #[cfg(not(feature = "tiktoken"))]
     #[expect(clippy::unused_self)]
-    fn by_model(&self, _: &Request, _: &Model) -> Result<Chosen<'_>, Error> {
+    fn by_model(&self, _: &Text, _: &Model) -> Result<Chosen<'_>, Error> {
         Err(Error::Tokenizer(
             "counting needs the `tiktoken` feature or `Engine::with_counter`".to_owned(),
         ))

@@ -1,5 +1,6 @@
 //! What can fail.
 
+use ce_core::json::ReadError;
 use ce_core::{PipelineError, ProcessorError};
 use ce_processors::OverBudget;
 use ce_wire::{Loss, RenderError, ReplyError};
@@ -8,6 +9,15 @@ use ce_wire::{Loss, RenderError, ReplyError};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The request cannot be read.
+    #[error(transparent)]
+    Request(#[from] ReadError),
+    /// A turn was read twice, or after another turn of its conversation.
+    #[error("this turn has been answered already; prepare a new one")]
+    StaleTurn,
+    /// Many replies in a row were not done, and had no call to run.
+    #[error("{} replies in a row were not done and had no call to run", crate::MOST_IDLE_REPLIES)]
+    Stalled,
     /// What cannot be cut does not fit the budget.
     #[error("budget: {0}")]
     OverBudget(OverBudget),
@@ -35,6 +45,34 @@ pub enum Error {
     /// There is no counter for the request's model or `budget.tokenizer`.
     #[error("{0}")]
     Tokenizer(String),
+}
+
+impl Error {
+    /// What a caller can do about it, as one word: `request`, `over_budget`, `loss`, `overflow`,
+    /// `retryable`, `provider`, `unreadable_reply`, `stale_turn` or `stalled`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::OverBudget(_) => "over_budget",
+            Self::Loss(_) => "loss",
+            Self::StaleTurn => "stale_turn",
+            Self::Stalled => "stalled",
+            Self::Reply(error @ (ReplyError::Overflow { .. } | ReplyError::Retryable(_))) => {
+                error.kind()
+            }
+            Self::Reply(ReplyError::Provider(_)) => "provider",
+            Self::Reply(ReplyError::Unreadable { .. }) => "unreadable_reply",
+            _ => "request",
+        }
+    }
+
+    /// Our count or the provider's and the limit, of a prompt that does not fit.
+    pub fn figures(&self) -> (Option<u64>, Option<u64>) {
+        match self {
+            Self::OverBudget(over) => (Some(over.tokens as u64), Some(over.limit as u64)),
+            Self::Reply(ReplyError::Overflow { tokens, limit, .. }) => (*tokens, *limit),
+            _ => (None, None),
+        }
+    }
 }
 
 /// A built-in step's failure gets its own variant.

@@ -26,6 +26,7 @@
 
 mod accounting;
 mod budget;
+mod conversation;
 mod counting;
 mod engine;
 mod error;
@@ -50,6 +51,7 @@ pub use ce_providers::context::{ContextBlock, ContextSlot};
 pub use ce_slots::{Block, Injector, Slot};
 pub use ce_wire::import::Shape;
 pub use ce_wire::{Event, Reader, Reply, Target, Ticket};
+pub use conversation::{Conversation, MOST_IDLE_REPLIES, Turn};
 pub use engine::Engine;
 pub use error::Error;
 pub use offer::ToolsConfig;

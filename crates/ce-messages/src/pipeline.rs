@@ -18,6 +18,7 @@ use crate::budget::{self, Memory, Overflow};
 use crate::{Request, offer};
 
 pub(crate) const DATE: &str = "DateInjector";
+pub(crate) const SUMMARIES: &str = "CompressedGroupRoleTransformProcessor";
 pub(crate) const ATTACHMENTS: &str = "AttachmentsInjector";
 
 #[rustfmt::skip]
@@ -78,6 +79,8 @@ pub(crate) fn default(memory: Arc<Memory>) -> Pipeline<Request> {
         // The template comes before variables, which fill its other placeholders.
         .push_fn("InputTemplateProcessor", |c, r| Ok(steps::apply_input_template(c, &r.input_template)?))
 
+        .push(step("SkillActivationProcessor", |c, r| steps::engine_tools::activate_skills(c, |name| skill_text(r, name))))
+
         // Cards open before roles change: a task card must yield tasks for the next step to
         // convert, and a supervisor must be seen as a card before it is taken for a plain reply.
         .push(step("AgentCouncilFlattenProcessor", |c, _| steps::flatten_councils(c)))
@@ -87,7 +90,7 @@ pub(crate) fn default(memory: Arc<Memory>) -> Pipeline<Request> {
         .push(step("VerifyMessageProcessor", |c, _| steps::convert_verifications(c)))
         .push(step("TaskCallbackMessageProcessor", |c, _| steps::convert_task_callbacks(c)))
         .push(step("SupervisorRoleRestoreProcessor", |c, _| steps::restore_supervisors(c)))
-        .push(step("CompressedGroupRoleTransformProcessor", |c, _| steps::convert_summaries(c)))
+        .push(step(SUMMARIES, |c, _| steps::convert_summaries(c)))
 
         // Flattening has brought out every result, and the steps from here on read their text.
         .push(step("ResultContentProcessor", |c, _| read_results(c)))
@@ -169,6 +172,15 @@ fn check_summaries(context: &mut Context<'_>, request: &Request) {
     steps::check_summaries(context, &agent.unwrap_or_default(), may_ask);
 }
 
+fn skill_text(request: &Request, name: &str) -> Option<Text> {
+    let mut skills = request.skills_config.enabled_skills.iter().filter(|_| request.is_agent());
+    let skill = skills.find(|skill| skill.name == name || skill.identifier == name)?;
+    // Its text may refer to the files beside it.
+    let place =
+        skill.location.non_empty().map(|location| format!("This skill is at {location}.\n\n"));
+    Some(place.map_or_else(|| skill.content.clone(), |place| (place + &skill.content).into()))
+}
+
 fn read_results(context: &mut Context<'_>) {
     let results = context.messages.iter_mut().filter(|message| message.role == Role::Tool);
     let read =
@@ -189,7 +201,10 @@ fn inject_date(context: &mut Context<'_>, request: &Request) {
 fn tool_instructions(context: &Context<'_>, request: &Request) -> Option<Block> {
     let config = &request.tools_config;
     let applies = request.capabilities.calls_functions() && !config.manifests.is_empty();
-    tools::instructions(applies.then(|| config.enabled())?, context.layout)
+    let mut manifests = applies.then(|| config.enabled())?;
+    // A list of the functions would undo a search for them.
+    manifests.retain(|manifest| request.tool_search.is_none() || !manifest.system_role.is_blank());
+    tools::instructions(manifests, context.layout)
 }
 
 fn edits_page(request: &Request) -> bool {

@@ -24,6 +24,7 @@ mod effort;
 mod family;
 #[rustfmt::skip]
 mod generated;
+mod host;
 mod media;
 mod model;
 mod name;
@@ -39,6 +40,7 @@ pub use catalogue::ids;
 pub use counting::Counting;
 pub use effort::{Effort, Efforts};
 pub use family::{Family, Tokenizer};
+pub use host::Host;
 pub use media::{ImageTokens, Limits, Media};
 pub use model::Model;
 pub use overrides::OverrideError;

@@ -14,7 +14,7 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
     let Some(end) = may_ask.then_some(context.messages.len()).or(last.map(|last| last + 1)) else {
         return context.idle();
     };
-    let (mut digest, mut newest, mut last_summary) = (Digest(0), None, None);
+    let (mut digest, mut newest, mut last_summary) = (Digest::default(), None, None);
     let mut ignored = Vec::new();
     for (at, message) in context.messages[..end].iter().enumerate() {
         match summary_note(message) {
@@ -38,18 +38,27 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
         may_ask.then(|| Rows { digest: digest.text(), agent: agent.clone(), last_summary });
 }
 
+/// A note that is damaged reads as that of a summary that failed.
 pub(crate) fn summary_note(message: &Message) -> Option<SummaryNote> {
-    (message.trace.stored_role == Role::CompressedGroup).then(|| Notes::of(message))??.summary
+    let metadata =
+        message.metadata.as_ref().filter(|_| message.trace.stored_role == Role::CompressedGroup)?;
+    let is_ours = metadata.replay.as_ref()?.may_contain("summary");
+    is_ours.then(|| Notes::of(message).and_then(|notes| notes.summary).unwrap_or_default())
 }
 
 /// A digest of what rows say. It is a sum, so that it holds when an application regroups them into
-/// cards, and leaves out what a database may change: ids, times, links and the order of keys.
+/// cards, and leaves out what a database may change: ids, times, a link's query and the order of keys.
 /// Stored summaries hold these digests: changing what is hashed makes them void.
-struct Digest(u128);
+#[derive(Default)]
+struct Digest {
+    sum: u128,
+    /// How many questions there have been, which ties each row to its turn.
+    turn: u64,
+}
 
 impl Digest {
     fn text(&self) -> Text {
-        format!("{:032x}", self.0).into()
+        format!("{:032x}", self.sum).into()
     }
 
     fn add(&mut self, message: &Message) {
@@ -59,16 +68,24 @@ impl Digest {
             Role::System => return,
             _ if is_reply && is_leftover(message) => return,
             Role::Tool => self.add_content(&message.tool_call_id, &message.content),
-            Role::User => self.add_content("user", &message.content),
+            Role::User => {
+                self.turn += 1;
+                self.add_content("user", &message.content);
+            }
             _ => self.add_content("", &message.content),
         }
         for call in &message.calls {
+            self.add_item(&call.id, call.api_name.as_bytes());
             self.add_item(&call.id, call.arguments.as_bytes());
             call.result.iter().for_each(|result| self.add_content(&call.id, &result.content));
         }
         if let Some(all) = message.attachments.as_ref().filter(|_| message.role == Role::User) {
-            let count = all.images.len() + all.videos.len() + all.audios.len() + all.files.len();
-            self.add_item("uploads", count.to_string().as_bytes());
+            for media in all.images.iter().chain(&all.videos).chain(&all.audios) {
+                self.add_link(&media.url);
+            }
+            for file in &all.files {
+                self.add_item(&file.name, file.content.as_bytes());
+            }
         }
         message.nested().for_each(|inner| self.add(inner));
     }
@@ -85,14 +102,23 @@ impl Digest {
                     bytes.sort_unstable();
                     self.add_item(owner, &bytes);
                 }
-                _ => self.add_item(owner, b"media"),
+                Part::Image { url, .. } | Part::Video(url) | Part::Audio(url) => self.add_link(url),
+                Part::InputAudio { data, .. } => self.add_link(data),
+                Part::File(file) => self.add_link(file.file_data.or(&file.file_id)),
             }
         }
     }
 
+    fn add_link(&mut self, url: &str) {
+        self.add_item("media", url.split_once('?').map_or(url, |(place, _)| place).as_bytes());
+    }
+
     fn add_item(&mut self, owner: &str, bytes: &[u8]) {
+        // A result may be stored after the next question.
+        let turn = if matches!(owner, "" | "user" | "media") { self.turn } else { 0 };
         let seed = XxHash3_128::oneshot(owner.as_bytes()) >> 64;
-        let item = XxHash3_128::oneshot_with_seed(u64::try_from(seed).unwrap_or_default(), bytes);
-        self.0 = self.0.wrapping_add(item);
+        let item =
+            XxHash3_128::oneshot_with_seed(u64::try_from(seed).unwrap_or_default() ^ turn, bytes);
+        self.sum = self.sum.wrapping_add(item);
     }
 }

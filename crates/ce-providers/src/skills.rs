@@ -17,8 +17,8 @@ pub struct SkillsConfig {
     #[serde(deserialize_with = "or_default")]
     pub enabled_skills: Vec<Skill>,
     /// Whether the engine offers and answers `activateSkill`, unless the request has such a tool.
-    #[serde(deserialize_with = "or_default")]
-    pub offer_tool: bool,
+    /// Default false, and in a conversation true.
+    pub offer_tool: Option<bool>,
 }
 
 /// The content of each activated skill, then a list of the others, for `Slot::System`.

@@ -49,6 +49,7 @@ struct Current {
     text: Passage,
     /// The message in its slot, unless that is the tail.
     home: Option<usize>,
+    is_state: bool,
     sent: SentBlock,
 }
 
@@ -70,8 +71,7 @@ pub fn settle(context: &mut Context<'_>) {
             copies.add_call(sent, question, at - paused.count());
         }
     }
-    let sent: Vec<_> =
-        blocks.iter_mut().flatten().map(|block| copies.note_for(&block.sent)).collect();
+    let sent: Vec<_> = blocks.iter_mut().flatten().map(|block| copies.note_for(block)).collect();
     let end =
         messages.iter().rposition(|it| it.trace.place != Place::Tail).map_or(0, |last| last + 1);
     copies.add_call(sent.clone(), question, end);
@@ -100,7 +100,12 @@ fn take_blocks(context: &mut Context<'_>) -> Vec<Option<Current>> {
             if let Some(block) =
                 (segment.block as usize).checked_sub(1).and_then(|it| blocks.get_mut(it))
             {
-                let new = || Current { text: Passage::default(), home, sent: SentBlock::default() };
+                let new = || Current {
+                    text: Passage::default(),
+                    home,
+                    is_state: false,
+                    sent: SentBlock::default(),
+                };
                 block.get_or_insert_with(new).text.push(segment);
             }
         }
@@ -108,7 +113,8 @@ fn take_blocks(context: &mut Context<'_>) -> Vec<Option<Current>> {
     }
     let mut seen = HashMap::<&Text, usize>::default();
     for (block, placed) in blocks.iter_mut().zip(&context.blocks) {
-        let Some(Current { text, sent, .. }) = block else { continue };
+        let Some(Current { text, is_state, sent, .. }) = block else { continue };
+        *is_state = placed.is_state;
         let earlier = seen.entry(&placed.key).and_modify(|count| *count += 1).or_default();
         let text = text.to_text();
         *sent = SentBlock {
@@ -128,7 +134,7 @@ fn take_blocks(context: &mut Context<'_>) -> Vec<Option<Current>> {
 
 impl Copies {
     /// What this call does with a block, which is given as a first call would send it.
-    fn note_for(&self, block: &SentBlock) -> SentBlock {
+    fn note_for(&self, Current { sent: block, is_state, .. }: &Current) -> SentBlock {
         let copies = self.by_key.get(&block.key).map_or(&[][..], Vec::as_slice);
         match copies.last() {
             _ if self.calls == 0 => block.clone(),
@@ -141,7 +147,7 @@ impl Copies {
                 SentBlock { key: block.key.clone(), ..SentBlock::default() }
             }
             _ => {
-                let replaces = copies.iter().any(|copy| !copy.sent.text.is_empty());
+                let replaces = *is_state && copies.iter().any(|copy| !copy.sent.text.is_empty());
                 SentBlock { at: Some(Spot::Tail), replaces, ..block.clone() }
             }
         }
@@ -161,7 +167,11 @@ impl Copies {
                     last.sent.text = last.sent.text.or(&sent.text).clone();
                 }
                 (Some(spot), _) => {
-                    gone.extend(copies.pop_if(|last| last.sent.text.is_empty()));
+                    let goes = |copy: &mut Copy| {
+                        !(sent.replaces && (1..=SMALL).contains(&copy.sent.text.len()))
+                    };
+                    let last = if sent.replaces { copies.len().saturating_sub(1) } else { 0 };
+                    gone.extend(copies.extract_if(last.., goes));
                     let before = match spot {
                         Spot::Home => None,
                         Spot::Question => question.or(Some(end)),
@@ -188,7 +198,7 @@ fn put_back(
     mut copies: Copies,
 ) {
     let mut anchored = Vec::new();
-    for Current { text: current, home, sent } in blocks {
+    for Current { text: current, home, sent, .. } in blocks {
         let Some(first) = current.segments().first() else { continue };
         let own = |text: Text| Segment { text, kind: Kind::Data, holders: None, ..first.clone() };
         let mut all = copies.by_key.remove(&sent.key).unwrap_or_default().into_iter().peekable();

@@ -19,7 +19,7 @@ pub enum RenderError {
     NoModel(Target),
     /// There are more tools than the target takes.
     #[error(
-        "tools: too many tools: {count} are offered and {target} takes at most {limit}; offer fewer, or use another target"
+        "tools: too many tools: {count} are offered and {target} takes at most {limit}; offer fewer, set `toolSearch`, or use another target"
     )]
     TooManyTools {
         /// The target.

@@ -46,6 +46,7 @@ pub(crate) struct Api {
     /// What a function's declaration may have beside its name, description, schema and `strict`.
     pub(crate) tool_keys: &'static [&'static str],
     pub(crate) import: Importer,
+    pub(crate) endpoint: crate::endpoint::Endpoint,
 }
 
 /// What an API takes for one model.

@@ -5,7 +5,7 @@ use ce_models::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::object::Object;
-use crate::params::{Choice, Params, refused};
+use crate::params::{Params, refused};
 use crate::{RenderError, Target};
 
 /// Other APIs' settings that no application would mean anything else by.
@@ -65,12 +65,9 @@ impl Settings {
             .output_limit(&overridden(&Model::named(&params.model), self.model_info.as_ref()).ok()?)
     }
 
-    /// The one tool that the model must call, if the settings name one.
-    pub fn forced_tool(&self) -> Option<Text> {
-        match Params::read(self, Target::PLAIN).ok()?.asked_choice()? {
-            Choice::Tool(name) => Some(name),
-            _ => None,
-        }
+    /// The tools that `tool_choice` names, whether it forces one or allows several.
+    pub fn chosen_tools(&self) -> Vec<Text> {
+        Params::read(self, Target::PLAIN).map(|params| params.chosen_tools()).unwrap_or_default()
     }
 
     /// The model that is asked: `params` may name another.
@@ -100,7 +97,6 @@ pub(crate) fn overridden(model: &Model, info: Option<&Json>) -> Result<Model, Re
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ImportedSettings {
     /// The API.
-    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub from: Target,
     /// An object of the body's fields, but for its model, conversation and tools.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -51,9 +51,9 @@ pub(crate) struct Contents {
     manifests: Vec<Known>,
     #[serde(default)]
     pub(crate) forbid_calls: bool,
-    /// The one tool that had to be called.
+    /// If only some tools could be called, their names.
     #[serde(default)]
-    pub(crate) forced: Text,
+    pub(crate) chosen: Vec<Text>,
     /// The digest that the reply's thinking is bound to.
     #[serde(default)]
     pub(crate) prefix: Text,
@@ -106,11 +106,7 @@ impl Ticket {
             model_info: plan.params.model_info.clone(),
             seed: made_id(latest.unwrap_or_default(), turns.len()),
             tools,
-            forced: if let Some(Choice::Tool(name)) = plan.params.asked_choice() {
-                name
-            } else {
-                Text::EMPTY
-            },
+            chosen: plan.params.chosen_tools(),
             manifests: asked.manifests.iter().map(known).collect(),
             forbid_calls: asked.prompt.forbid_calls
                 || plan.params.asked_choice() == Some(Choice::None),
@@ -153,7 +149,7 @@ impl WriteJson for Ticket {
             tools,
             manifests,
             forbid_calls,
-            forced,
+            chosen,
             prefix,
             open,
             clipped,
@@ -169,9 +165,7 @@ impl WriteJson for Ticket {
             writer.optional("tools", some(tools)).optional("manifests", some(manifests));
             writer.optional("forbidCalls", forbid_calls.then_some(&true));
             writer.optional("prefix", prefix.non_empty()).optional("open", some(open));
-            writer
-                .optional("forced", forced.non_empty())
-                .optional("clipped", clipped.then_some(&true));
+            writer.optional("chosen", some(chosen)).optional("clipped", clipped.then_some(&true));
             if !notes.is_empty() {
                 writer.key("notes").serialized(notes);
             }

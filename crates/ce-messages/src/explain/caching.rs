@@ -6,7 +6,7 @@ use ce_core::Date;
 use ce_models::{Prices, Tokens};
 use ce_wire::{CacheKey, CacheTtl, Section, Target};
 
-use crate::Request;
+use super::Circumstances;
 
 /// The origin of a miss that the time between two calls caused.
 pub const TIME: &str = "time";
@@ -21,11 +21,11 @@ pub(super) struct Caching {
 }
 
 impl Caching {
-    pub(super) fn new(request: &Request, target: Option<Target>, forbid_calls: bool) -> Self {
-        let settings = request.settings();
+    pub(super) fn new(given: &Circumstances, target: Option<Target>, forbid_calls: bool) -> Self {
+        let settings = &given.settings;
         Self {
             keys: settings.cache_keys(target, forbid_calls),
-            now: request.now,
+            now: given.now,
             lifetime: settings.cache_lifetime(),
             prices: settings.model_entry().ok().and_then(|model| model.prices),
             ttl: settings.cache_ttl,

@@ -180,6 +180,7 @@ fn advise(cause: Option<&Segment>, later: &Explanation) -> &'static str {
         (pipeline::DATE, _) => {
             r#"The date line changes once a day. "enableSystemDate": false leaves it out."#
         }
+        (pipeline::SUMMARIES, _) => "A summary took the place of older messages, as it should.",
         (budget::STEP, _) => {
             "The budget made a cut, which now stays put. A larger window cuts less often."
         }

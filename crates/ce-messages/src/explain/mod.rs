@@ -8,8 +8,8 @@ mod segments;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ce_core::{Fact, Layout, Notes, Repair, Role, Text};
-use ce_wire::Target;
+use ce_core::{Date, Fact, Layout, Notes, Repair, Role, Text};
+use ce_wire::{Settings, Target};
 use serde::Serialize;
 
 use crate::budget::{self, Overflow};
@@ -57,6 +57,27 @@ pub struct Explanation {
     caching: caching::Caching,
     #[serde(skip)]
     notes: Notes,
+}
+
+/// What explaining a prompt takes of its request.
+#[derive(Debug, Clone)]
+pub(crate) struct Circumstances {
+    pub(crate) settings: Settings,
+    tokenizer: Text,
+    layout: Layout,
+    now: Option<Date>,
+}
+
+impl Circumstances {
+    pub(crate) fn of(request: &Request) -> Self {
+        let layout = request.layout.unwrap_or_default();
+        Self {
+            settings: request.settings(),
+            tokenizer: request.tokenizer(),
+            layout,
+            now: request.now,
+        }
+    }
 }
 
 /// One kind of cut.
@@ -153,8 +174,16 @@ impl Engine {
             }
             built => built?,
         };
-        let (costs, counter) =
-            (ce_wire::costs_for(target, &request.settings()), self.counter(request)?);
+        self.explain_built(built, &Circumstances::of(request), target)
+    }
+
+    pub(crate) fn explain_built(
+        &self,
+        built: Built,
+        given: &Circumstances,
+        target: Option<Target>,
+    ) -> Result<Explanation, Error> {
+        let (costs, counter) = (ce_wire::costs_for(target, &given.settings), self.counter(given)?);
         let segments = segments::split(&built.prompt, &counter, &costs);
         let in_segments: usize = segments.iter().map(|segment| segment.tokens).sum();
         let counted = built.prompt.notes.size.as_ref().map(|size| size.counted);
@@ -173,8 +202,8 @@ impl Engine {
             repairs: built.metadata.repairs,
             diff: None,
             durations: built.stats.durations,
-            layout: request.layout.unwrap_or_default(),
-            caching: caching::Caching::new(request, target, built.prompt.forbid_calls),
+            layout: given.layout,
+            caching: caching::Caching::new(given, target, built.prompt.forbid_calls),
             notes: built.prompt.notes,
         })
     }
@@ -187,7 +216,8 @@ impl Engine {
         target: Option<Target>,
     ) -> Result<Explanation, Error> {
         let (before, mut after) = (self.explain(previous, target)?, self.explain(request, target)?);
-        after.diff = Some(diff::compare(&before, &after, &self.counter(request)?));
+        after.diff =
+            Some(diff::compare(&before, &after, &self.counter(&Circumstances::of(request))?));
         Ok(after)
     }
 
@@ -198,7 +228,7 @@ impl Engine {
         }
     }
 
-    fn counter(&self, request: &Request) -> Result<Chosen<'_>, Error> {
-        self.memory.counters.choose(request, &request.settings().model_entry()?)
+    fn counter(&self, given: &Circumstances) -> Result<Chosen<'_>, Error> {
+        self.memory.counters.choose(&given.tokenizer, &given.settings.model_entry()?)
     }
 }

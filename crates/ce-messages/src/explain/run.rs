@@ -4,7 +4,7 @@ use ce_core::{Context, Date, Layout, Message, Role, Text};
 use ce_wire::Target;
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, diff};
+use super::{Circumstances, Explanation, diff};
 use crate::{Engine, Error, Request, Thrift};
 
 /// The most calls that are replayed. Each builds all the history before it.
@@ -119,7 +119,7 @@ impl Engine {
             if is_call(&row, &request) {
                 request.now = created_at(&row).or(request.now);
                 let mut prompt = self.explain(&request, target)?;
-                let counter = self.counter(&request)?;
+                let counter = self.counter(&Circumstances::of(&request))?;
                 prompt.diff = previous.map(|previous| diff::compare(&previous, &prompt, &counter));
                 calls.push(CallReport::new(&row, &prompt));
                 target.unwrap_or(Target::OpenAiChat).store_notes(&mut row, &prompt.notes);

@@ -1,5 +1,6 @@
 //! The request: a conversation and all that configures its prompt.
 
+mod fields;
 mod load;
 mod rest;
 
@@ -25,7 +26,7 @@ use ce_providers::skills::SkillsConfig;
 use ce_providers::system::EvalContext;
 use ce_providers::tools::ToolDiscoveryConfig;
 use ce_providers::topics::TopicReference;
-use ce_wire::{CacheTtl, ImportedSettings, Settings};
+use ce_wire::{CacheTtl, ImportedSettings, Settings, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::ToolsConfig;
@@ -39,6 +40,18 @@ macro_rules! request {
         #[derive(Debug, Clone, Default)]
         pub struct Request {
             $($(#[doc = $doc])* pub $field: $type,)*
+        }
+
+        impl Request {
+            /// Takes from `other` the field that has this key, if one does.
+            fn take_field(&mut self, other: Self, key: &str) {
+                $(if fields::is_same_name(key, stringify!($field)) { self.$field = other.$field; })*
+            }
+
+            fn field(&self, key: &str) -> Option<serde_json::Result<serde_json::Value>> {
+                $(if fields::is_same_name(key, stringify!($field)) { return Some(serde_json::to_value(&self.$field)); })*
+                None
+            }
         }
 
         /// A conversation and all that configures its prompt. `null` reads as absent.
@@ -59,6 +72,8 @@ request! {
     /// The model's id.
     #[serde(default)]
     pub model: Text,
+    /// The API that a [`Conversation`](crate::Conversation) writes for. Default the model's own.
+    pub to: Option<Target>,
     /// Overrides the catalogue's entry for the model, in the form that `ce models ID` prints.
     pub model_info: Option<Json>,
     /// The model's name, for the model-info lines.
@@ -262,6 +277,10 @@ impl Request {
     pub(crate) fn window(&self, settings: &Settings) -> Option<usize> {
         let given = self.budget.as_ref().map(|budget| budget.context_window).filter(|&it| it > 0);
         given.or_else(|| Some(settings.model_entry().ok()?.context_window? as usize))
+    }
+
+    pub(crate) fn tokenizer(&self) -> Text {
+        self.budget.as_ref().map(|budget| budget.tokenizer.clone()).unwrap_or_default()
     }
 
     pub(crate) fn is_agent(&self) -> bool {

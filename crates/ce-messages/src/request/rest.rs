@@ -44,17 +44,25 @@ impl Request {
                 );
                 return Repair::new(RepairKind::UnknownField, &Text::EMPTY, detail).asked_for();
             }
-            let hint = nearest(key).map(|known| format!("; the nearest is `{known}`"));
-            let detail = format!("`{key}` is no field of a request{}", hint.unwrap_or_default());
-            Repair::new(RepairKind::UnknownField, &Text::EMPTY, detail)
+            Repair::new(RepairKind::UnknownField, &Text::EMPTY, no_such_field(key))
         })
     }
 }
 
+/// Every key that is read.
+pub(super) fn all_keys() -> impl Iterator<Item = &'static str> {
+    KEYS.iter().copied().chain(Settings::common_keys())
+}
+
+pub(super) fn no_such_field(key: &str) -> String {
+    let hint = nearest(key).map(|known| format!("; the nearest is `{known}`"));
+    format!("`{key}` is no field of a request{}", hint.unwrap_or_default())
+}
+
 fn nearest(key: &str) -> Option<&'static str> {
     let key = key.to_lowercase();
-    let known = KEYS.iter().copied().chain(Settings::common_keys());
-    let likeness = known.map(|known| (strsim::jaro_winkler(&key, &known.to_lowercase()), known));
+    let likeness =
+        all_keys().map(|known| (strsim::jaro_winkler(&key, &known.to_lowercase()), known));
     likeness.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.85).map(|it| it.1)
 }
 

@@ -210,3 +210,29 @@ fn an_explanation_has_the_budgets_count_and_savings_and_shows_what_does_not_fit(
     assert!(matches!(engine().build(&over), Err(Error::OverBudget(_))));
     assert!(engine().explain(&over, Some(OpenAiChat)).unwrap().total_tokens > 5);
 }
+
+#[test]
+fn clipping_data_spares_short_blocks_and_every_tag() {
+    let block = |name, text: String| json!({"name": name, "text": text});
+    let mut request = run(0, &window(1_000));
+    request["context"] = json!([
+        block("a", "word ".repeat(3_000)),
+        block("rule", "SMALL".into()),
+        block("z", "word ".repeat(3_000))
+    ]);
+    let sent = build(&engine(), &request).to_string();
+    assert!(["<a>", "</a>", "SMALL", "<z>", "</z>"].iter().all(|it| sent.contains(it)), "{sent}");
+}
+
+#[test]
+fn a_step_that_cannot_be_shown_at_all_says_so_and_costs_no_data() {
+    let call = |at| json!({"id": format!("c{at}"), "apiName": "f", "result": {"content": "word ".repeat(50)}});
+    let mut request = run(0, &window(1_000));
+    request["messages"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"role": "assistant", "tools": (0..60).map(call).collect::<Value>()}));
+    request["context"] = json!([{"name": "rule", "text": "Be brief. ".repeat(20)}]);
+    let sent = build(&engine(), &request).to_string();
+    assert!(sent.contains("Make fewer calls") && !sent.contains("omitted"), "{sent}");
+}

@@ -11,7 +11,7 @@ mod client;
 #[path = "../../examples/server.rs"]
 mod server;
 
-use ce_messages::Target;
+use ce_messages::{BoxError, Conversation, Target};
 use serde_json::{Value, json};
 
 use crate::loopback::serve;
@@ -37,16 +37,15 @@ async fn the_client_pulls_from_its_stores() {
     }
 }
 
-fn agent_at(server: &str) -> agent::Api {
+/// What the agent shows for a question.
+fn ask_agent(server: &str) -> Result<String, BoxError> {
     let http = agent::config().proxy(None).build().new_agent();
-    agent::Api {
-        http,
-        target: Target::OpenAiChat,
-        must_call: false,
-        base_url: format!("{server}/v1/"),
-        model: "small".to_owned(),
-        key: Some("test-key".to_owned()),
-    }
+    let api = agent::Api { http, base_url: format!("{server}/v1/"), key: Some("test-key".into()) };
+    let (mut chat, mut shown) = (Conversation::new("small"), Vec::new());
+    chat.set("tools", r#"[{"name": "add"}]"#)?;
+    chat.user("What is 2 + 40?");
+    agent::answer(&api, &mut chat, |_| Ok(json!(42).into()), &mut shown)?;
+    Ok(String::from_utf8(shown)?)
 }
 
 #[test]
@@ -60,9 +59,7 @@ fn the_agent_runs_tools_until_the_model_answers() {
     let (server, received) = serve(move |_| {
         ("200 OK", format!("data: {}\n\n", json!({"choices": [script.next()]})).into())
     });
-    let mut shown = Vec::new();
-    agent::run(&agent_at(&server), &["What is 2 + 40?".to_owned()], &mut shown).unwrap();
-    let shown = String::from_utf8(shown).unwrap();
+    let shown = ask_agent(&server).unwrap();
     assert!(shown.contains("> add {") && shown.ends_with("It is 42.\n"), "{shown}");
 
     let (head, body) = received.try_iter().nth(1).unwrap();
@@ -81,8 +78,6 @@ fn the_agent_runs_tools_until_the_model_answers() {
 fn the_agent_quotes_a_providers_error() {
     let (server, _) =
         serve(|_| ("429 Too Many Requests", br#"{"error": {"message": "Slow down"}}"#.to_vec()));
-    let error = agent::run(&agent_at(&server), &["Hi".to_owned()], &mut Vec::new())
-        .unwrap_err()
-        .to_string();
+    let error = ask_agent(&server).unwrap_err().to_string();
     assert!(error.contains("Slow down"), "{error}");
 }

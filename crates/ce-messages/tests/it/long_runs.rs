@@ -120,7 +120,16 @@ fn a_summary_is_sent_only_while_its_rows_and_its_agent_are_the_same() {
             [1, 1, 0],
             "{target}"
         );
-        let changes: [(Change, usize); 4] = [
+        let changes: [(Change, usize); 7] = [
+            (|rows| rows.swap(0, 1), 0),
+            (|rows| rows[2]["tools"][0]["apiName"] = "g".into(), 0),
+            (
+                |rows| {
+                    rows.last_mut().unwrap()["metadata"]["replay"]["notes"]["summary"]["kept"] =
+                        "1".into();
+                },
+                0,
+            ),
             (|rows| rows[3]["content"] = "edited".into(), 0),
             (|rows| drop(rows.drain(4..6)), 0),
             (|rows| rows.iter_mut().zip(0..).for_each(|(row, id)| row["id"] = id.into()), 1),
@@ -269,6 +278,10 @@ fn a_thousand_tools_are_found_and_used_through_two() {
     );
     for (key, value) in [
         ("tool_choice", json!({"type": "function", "function": {"name": "berth_7"}})),
+        (
+            "tool_choice",
+            json!({"type": "allowed_tools", "allowed_tools": {"mode": "auto", "tools": [{"type": "function", "function": {"name": "berth_9"}}]}}),
+        ),
         ("tool_choice", json!("none")),
         ("forceFinish", json!(true)),
     ] {
@@ -285,14 +298,23 @@ fn a_thousand_tools_are_found_and_used_through_two() {
 #[test]
 fn a_skill_is_activated_by_the_engine_and_outlasts_a_summary() {
     let mut script = compacting(Target::OpenAiChat, 8_000);
-    let skill = json!({"identifier": "pdf", "name": "pdf", "description": "Forms.", "content": "Flatten it."});
+    let skill = json!({"identifier": "pdf", "name": "pdf", "description": "Forms.", "content": "Flatten it. {{time}}"});
     script.set("skillsConfig", json!({"enabledSkills": [skill], "offerTool": true}));
     assert!(
         script.step("", Some(("activateSkill", json!({"name": "pdf"}))), "").1.calls.is_empty()
     );
+    let [.., before, after] = ["9:00", "9:01", "9:02"].map(|time| {
+        script.set("variables", json!({"time": time}));
+        script.step("", Some(("f", json!({}))), "").0
+    });
+    assert!(after.texts().starts_with(&before.texts()) && after.count("9:02") == 1);
     let (asked, reply) = (until_summary(&mut script), script.reply("SUMMED", None));
     script.store(&asked, &reply, "");
     assert_eq!(["SUMMED", "Flatten it."].map(|it| script.send().count(it)), [1, 1]);
+    script.user("Next.");
+    script.set("enableHistoryCount", json!(true));
+    script.set("historyCount", json!(1));
+    assert_eq!(script.send().count("SUMMED"), 1);
 
     script.set("tools", json!([{"name": "activateSkill"}]));
     assert_eq!(script.step("", Some(("activateSkill", json!({}))), "").1.calls.len(), 1);

@@ -4,6 +4,7 @@
 mod budget;
 mod budget_properties;
 mod cache;
+mod conversation;
 mod damage;
 mod edges;
 mod engine;

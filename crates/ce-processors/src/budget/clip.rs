@@ -23,30 +23,67 @@ pub(super) fn middle(text: &str, keep: usize) -> Option<Range<usize>> {
         .then(|| head_end(text, keep / 2)..tail_start(text, text.len() - keep / 2))
 }
 
-/// Keeps about `keep` bytes of some segments, with a line that says how much is missing. Gives
-/// whether it did.
+/// Keeps about `keep` bytes of some segments, with a line wherever some are missing. Gives whether
+/// it did. Long segments are clipped each by itself, so that short ones and their tags stay.
 pub(super) fn clip(
     passage: &mut Passage,
     range: Range<usize>,
     keep: usize,
-    Noting { step, handle }: Noting<'_>,
+    noting: Noting<'_>,
 ) -> bool {
+    if keep == usize::MAX {
+        return false;
+    }
     let segments = &passage.segments()[range.clone()];
-    let text = match segments {
-        _ if keep == usize::MAX => return false,
-        [only] => only.text.clone(),
-        _ => segments.iter().map(|it| it.text.as_str()).collect::<String>().into(),
-    };
-    let Some(gap) = middle(&text, keep) else { return false };
-    let offset =
-        (!handle.is_empty()).then(|| format!(", offset {}", text[..gap.start].chars().count()));
-    let (missing, offset) = (text[gap.clone()].chars().count(), offset.unwrap_or_default());
-    let note = format!("\n[… {missing} characters omitted{handle}{offset} …]\n");
-    let kept = bytes(segments, 0..gap.start)
-        .chain([Segment::data(note, step)])
-        .chain(bytes(segments, gap.end..text.len()));
-    *passage = spliced(passage, range, kept);
-    true
+    let each = fair_share(segments.iter().map(|it| it.text.len()).collect(), keep);
+    let (length, keep) = if each >= REACH { (1, each) } else { (segments.len().max(1), keep) };
+    let (mut kept, mut offset, mut is_clipped) = (Vec::new(), 0, false);
+    for run in segments.chunks(length) {
+        let text = match run {
+            [only] => only.text.clone(),
+            _ => run.iter().map(|it| it.text.as_str()).collect::<String>().into(),
+        };
+        if let Some(gap) = middle(&text, keep) {
+            let note = noting.note(
+                text[gap.clone()].chars().count(),
+                offset + text[..gap.start].chars().count(),
+            );
+            let note = Segment { block: run[0].block, ..note };
+            kept.extend(
+                bytes(run, 0..gap.start).chain([note]).chain(bytes(run, gap.end..text.len())),
+            );
+            is_clipped = true;
+        } else {
+            kept.extend_from_slice(run);
+        }
+        offset += if noting.handle.is_empty() { 0 } else { text.chars().count() };
+    }
+    if is_clipped {
+        *passage = spliced(passage, range, kept);
+    }
+    is_clipped
+}
+
+impl Noting<'_> {
+    fn note(self, missing: usize, offset: usize) -> Segment {
+        let way_back =
+            (!self.handle.is_empty()).then(|| format!("{}, offset {offset}", self.handle));
+        Segment::data(
+            format!("\n[… {missing} characters omitted{} …]\n", way_back.unwrap_or_default()),
+            self.step,
+        )
+    }
+}
+
+/// The most that each may have if all are to fit `room`. What a small one leaves goes to the rest.
+pub(super) fn fair_share(mut sizes: Vec<usize>, room: usize) -> usize {
+    sizes.sort_unstable();
+    let (mut left, mut each) = (room, 0);
+    for (done, size) in sizes.iter().enumerate() {
+        each = left / (sizes.len() - done);
+        left -= each.min(*size);
+    }
+    each
 }
 
 /// The passage with other segments in place of some.

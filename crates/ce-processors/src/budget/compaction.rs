@@ -115,7 +115,7 @@ impl Walk<'_> {
 fn instruction(words: usize, step: &'static str) -> Message {
     let text = format!(
         "Pause and summarise this conversation; your summary will replace it. Keep the task, the user's \
-         rules, decisions, exact names, paths and numbers, what is done and what is left. Use at most \
+         rules, decisions, exact names, paths and numbers, what is done and what is left, but no system context. Use at most \
          {words} words. Call no tool."
     );
     Message::user(Segment::data(text, step)).made_by(step, Place::Tail)

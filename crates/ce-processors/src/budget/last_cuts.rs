@@ -1,8 +1,12 @@
 //! The cuts that reach what the model has not read yet: the newest step, and injected data.
 
+use super::clip::fair_share;
 use super::cuts::STEPS_DROPPED;
 use super::ledger::Clip;
 use super::walk::Walk;
+
+const NEWEST_DROPPED: &str =
+    "[Your last step ran, but is too large for the context window. Make fewer calls at once.]";
 
 impl Walk<'_> {
     /// Clips the newest step to the room that the past has left it.
@@ -28,6 +32,14 @@ impl Walk<'_> {
             return;
         }
         let (newest, question) = (Self::loose(self.newest.as_ref()), self.wrapped_question());
+        self.ledger.cut = "the last resort";
+        let others = self.size() - self.data_tokens(&staying, question) - self.newest_tokens();
+        self.share(&newest.clone().collect::<Vec<_>>(), None, limit.saturating_sub(others));
+        if !newest.is_empty() && others + self.newest_tokens() > limit {
+            self.ledger.drop_note();
+            self.ledger.drop_all(newest.clone(), NEWEST_DROPPED);
+        }
+
         self.ledger.cut = "injected data";
         let others = self.size() - self.data_tokens(&staying, question);
         // In coarse steps, so that it is the same from one call to the next.
@@ -35,11 +47,8 @@ impl Walk<'_> {
         self.share(&staying, question, if room > 2 * unit { room - room % unit } else { room });
 
         self.ledger.cut = "the last resort";
-        let all = [newest.clone()].into_iter().chain(staying.iter().rev().map(|&at| at..at + 1));
-        let room = (limit + self.newest_tokens()).saturating_sub(self.size());
-        self.share(&newest.collect::<Vec<_>>(), None, room);
-        for range in all.filter(|range| !range.is_empty()) {
-            if self.size() > limit {
+        for range in staying.iter().rev().map(|&at| at..at + 1).chain([newest]) {
+            if self.size() > limit && !range.is_empty() {
                 self.ledger.drop_all(range, STEPS_DROPPED);
             }
         }
@@ -60,13 +69,7 @@ impl Walk<'_> {
     fn share(&mut self, messages: &[usize], question: Option<usize>, room: usize) {
         let mut sizes: Vec<_> = messages.iter().map(|&at| self.data_tokens(&[at], None)).collect();
         sizes.push(self.data_tokens(&[], question));
-        sizes.sort_unstable();
-        // What a small one does not use of its share goes to the rest.
-        let (mut left, mut each) = (room, 0);
-        for (done, size) in sizes.iter().enumerate() {
-            each = left / (sizes.len() - done);
-            left -= each.min(*size);
-        }
+        let mut each = fair_share(sizes, room);
         while self.data_tokens(messages, question) > room {
             for &at in messages {
                 self.clip_all(at..at + 1, each, 0);

@@ -31,26 +31,26 @@ const DEFAULT_RESERVE: usize = 4096;
 #[serde(default, rename_all = "camelCase", expecting = "a budget")]
 pub struct Budget {
     /// The window, in tokens. Default, or at 0, the model's.
-    #[serde(deserialize_with = "whole_or_zero")]
+    #[serde(deserialize_with = "whole_or_zero", alias = "context_window")]
     pub context_window: usize,
     /// The tokens kept free for the reply. Default the output limit in `params`, else 4,096 or a
     /// quarter of the window, whichever is less.
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "whole", alias = "reserve_output")]
     pub reserve_output: Option<usize>,
     /// The size past which a tool result is clipped. Default a quarter of the limit.
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "whole", alias = "max_tool_result_tokens")]
     pub max_tool_result_tokens: Option<usize>,
     /// Identifiers of the tools whose results get no old form, and are dropped last.
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "or_default", alias = "keep_tools")]
     pub keep_tools: Vec<Text>,
     /// An encoding such as `o200k_base`, to count with and add no margin. Default the model's own.
     pub tokenizer: Text,
     /// Whether old steps are shortened before the window is full, when that pays.
     #[serde(deserialize_with = "or_default")]
     pub thrift: Thrift,
-    /// Whether the model is offered `recall`, which gives back what was cut.
-    #[serde(deserialize_with = "or_default")]
-    pub recall: bool,
+    /// Whether the model is offered `recall`, which gives back what was cut. Default false,
+    /// and in a conversation true.
+    pub recall: Option<bool>,
 }
 
 fn whole_or_zero<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
@@ -72,7 +72,7 @@ impl Budget {
 /// What may not be cut is larger than the limit.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "what cannot be cut takes {tokens} tokens, over the limit of {limit}; \
+    "what cannot be cut takes {tokens} tokens, over the limit of {limit} that the window has beside the reply; \
      the largest part is {largest}, with {largest_tokens}"
 )]
 pub struct OverBudget {

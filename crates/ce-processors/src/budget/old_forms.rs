@@ -30,7 +30,7 @@ impl Walk<'_> {
                     || message.content.parts().len() > 1
                     || message.content.passages().next().is_none();
                 let stub = (is_long && !is_kept(all, offset, keep_tools))
-                    .then(|| shown.stub(ledger.current(at), &ledger.handle(at), fitting.forms));
+                    .then(|| shown.stub(message, &ledger.handle(at), fitting.forms));
                 stub.and_then(|stub| {
                     ledger.trial(at, |keep| (keep.stub, keep.media) = (Some(stub), 0))
                 })

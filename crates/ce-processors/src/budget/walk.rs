@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use ce_core::{Message, Notes, Passage, Role, Text};
+use ce_core::{Message, Notes, Passage, Place, Role, Text};
 use foldhash::{HashMap, HashSet};
 
 use super::OverBudget;
@@ -203,6 +203,7 @@ fn describe(message: &Message) -> String {
     match (message.trace.index, message.id.non_empty()) {
         (Some(index), Some(id)) => format!("the {role} message {id:?} at messages[{index}]"),
         (Some(index), None) => format!("the {role} message at messages[{index}]"),
+        (None, _) if message.trace.place == Place::Preamble => format!("the {role} message"),
         (None, _) => format!("the injected {role} message that {} began", message.trace.origin),
     }
 }

@@ -40,9 +40,12 @@ impl<'a> Function<'a> {
 
     pub(crate) fn of_result(result: &'a Message) -> Self {
         match &result.plugin {
-            Some(plugin) => {
-                Self { identifier: &plugin.identifier, ..Self::named(&plugin.api_name) }
-            }
+            Some(plugin) => Self {
+                identifier: &plugin.identifier,
+                api_name: &plugin.api_name,
+                is_engines: plugin.identifier.is_empty()
+                    && plugin.kind == ce_core::EngineTools::KIND,
+            },
             None => Self::named(&result.name),
         }
     }

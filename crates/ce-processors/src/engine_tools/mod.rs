@@ -64,12 +64,38 @@ pub fn offer_engine_tool(context: &mut Context<'_>, name: &'static str) -> bool 
     is_new
 }
 
+/// Gives each of the engine's `activateSkill` calls its result, which is the text that `skill` has for
+/// a name. It runs before cards are flattened, so that later steps treat that like any activation.
+pub fn activate_skills(context: &mut Context<'_>, skill: impl Fn(&str) -> Option<Text>) {
+    fn answer(messages: &mut [Message], skill: &dyn Fn(&str) -> Option<Text>) {
+        for message in messages {
+            for call in message
+                .calls
+                .iter_mut()
+                .filter(|it| is_engines(it) && it.api_name == ACTIVATE_SKILL)
+            {
+                let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+                let text = arguments["name"]
+                    .as_str()
+                    .and_then(skill)
+                    .unwrap_or("There is no such skill.".into());
+                call.result.get_or_insert_default().content = text.into();
+            }
+            message
+                .card
+                .iter_mut()
+                .flat_map(|card| card.lists_mut())
+                .for_each(|list| answer(list, skill));
+        }
+    }
+    answer(&mut context.messages, &skill);
+    context.idle();
+}
+
 /// What the answers come from, besides the context.
 pub struct Answering<'a> {
     /// The most bytes of one answer of `recall`.
     pub stretch: usize,
-    /// A skill's text, by its name.
-    pub skill: &'a dyn Fn(&str) -> Option<Text>,
     /// The answers that earlier builds made.
     pub forms: &'a ShortForms,
 }
@@ -84,9 +110,6 @@ pub fn answer_engine_calls(context: &mut Context<'_>, answering: &Answering<'_>)
         let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
         let word = |key| arguments[key].as_str().unwrap_or_default();
         let answer = match call.api_name.as_str() {
-            ACTIVATE_SKILL => {
-                (answering.skill)(word("name")).unwrap_or("There is no such skill.".into())
-            }
             _ if count < stale => "[Old result removed.]".into(),
             SEARCH_TOOLS => {
                 let all = || context.tools.iter().chain(&context.engine_tools.hidden);

@@ -6,11 +6,12 @@ mod leftovers;
 use ce_core::{Context, Layout, Message, RepairKind, Role, Text};
 use foldhash::HashSet;
 
+use crate::summaries::summary_note;
 pub(crate) use leftovers::is_leftover;
 
 /// Removes what failed replies left behind, then keeps the last `count` groups of messages.
 ///
-/// Leading system messages, pins and the current turn always stay. In the cache layout the window
+/// Leading system messages, pins, the engine's summary and the current turn always stay. In the cache layout the window
 /// moves `count` groups at a time, so it holds at least that many and fewer than twice that.
 pub fn truncate_history(context: &mut Context<'_>, count: Option<usize>) {
     leftovers::remove(&mut context.messages, &mut context.metadata.repairs);
@@ -48,7 +49,10 @@ fn keep_last(messages: &mut Vec<Message>, count: usize, layout: Layout) {
     let first_kept = starts.get(dropped).copied().unwrap_or(usize::MAX);
     let current_turn = current_turn.unwrap_or(usize::MAX);
 
-    let pins = history.iter().zip(&groups).filter(|(message, _)| message.holds_a_pin());
+    let pins = history
+        .iter()
+        .zip(&groups)
+        .filter(|(message, _)| message.holds_a_pin() || summary_note(message).is_some());
     let pinned: HashSet<usize> = pins.map(|(_, &group)| group).collect();
     let kept = groups.iter().enumerate();
     let kept = kept

@@ -3,6 +3,7 @@
 use ce_core::{Clock, Context, Layout, Notes, Role, Text};
 use ce_slots::{Block, Slot, place};
 use foldhash::HashMap;
+use twox_hash::XxHash3_128;
 
 const MOST_BYTES: usize = 80;
 const MONTHS_AND_DAYS: &str = "january february march april may june july august september october \
@@ -24,7 +25,7 @@ impl Clocks {
         (context.layout == Layout::Cache).then(|| {
             let replies = context.messages.iter().rev().filter(|it| it.role == Role::Assistant);
             let last = replies.filter_map(Notes::of).find(|notes| notes.blocks.is_some());
-            let earlier = last.into_iter().flat_map(|it| it.clocks).map(|it| (it.name, it.value));
+            let earlier = last.into_iter().flat_map(|it| it.clocks).map(|it| (it.name, it.digest));
             Self { earlier: earlier.collect(), noted: Vec::new(), moving: Vec::new() }
         })
     }
@@ -35,11 +36,12 @@ impl Clocks {
             return false;
         }
         let name = Text::new(name);
-        let is_moving = self.earlier.get(&name).is_some_and(|earlier| earlier != value);
+        let digest = Text::from(format!("{:08x}", XxHash3_128::oneshot(value.as_bytes()) >> 96));
+        let is_moving = self.earlier.get(&name).is_some_and(|earlier| *earlier != digest);
         if is_moving {
             self.moving.push((name.clone(), value.clone()));
         }
-        self.noted.push(Clock { name, value: if is_moving { Text::EMPTY } else { value.clone() } });
+        self.noted.push(Clock { name, digest: if is_moving { Text::EMPTY } else { digest } });
         is_moving
     }
 
@@ -75,15 +77,22 @@ fn is_time(value: &str) -> bool {
         |word: &str| (3..=4).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_uppercase());
     let is_small =
         |word: &str| SMALL_WORDS.split(' ').any(|small| small.eq_ignore_ascii_case(word));
+    let numbers = || value.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
+    // A month alone may be someone's name, and a year, a fraction and a zone are the only long numbers.
+    let has_name = words().any(is_name)
+        && (numbers().count() > 0 || value.ends_with("day") || !value.is_ascii());
+    let mut figures = value.split(|c: char| !(c.is_ascii_digit() || ":/.-".contains(c)));
+    let most_long = if value.contains(':') { 3 } else { 1 };
     words().all(|word| is_name(word) || is_zone(word) || is_small(word))
-        && (words().any(is_name)
-            || value.split(|c: char| !(c.is_ascii_digit() || ":/.-".contains(c))).any(is_figure))
+        && numbers().filter(|number| number.len() > 2).count() <= most_long
+        && (has_name || figures.any(is_figure))
 }
 
 /// Such as `9:05`, `2027-01-02` or `2/1/27`.
 fn is_figure(figure: &str) -> bool {
     let widths = |between: &[char]| figure.split(between).map(str::len).collect::<Vec<_>>();
-    matches!(widths(&['/', '.', '-'])[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 2 | 4])
+    matches!(widths(&['/', '.', '-'])[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 4])
+        || matches!(widths(&['/'])[..], [1 | 2, 1 | 2, 2])
         || figure.contains(':') && matches!(widths(&[':', '.', '-'])[..], [1 | 2, 2, ..])
 }
 
@@ -95,8 +104,7 @@ mod tests {
     fn only_a_date_or_a_time_is_one() {
         let times = "09:05|9:05 PM|2027-01-02T10:00:00.123+01:00|2.1.2027|Saturday|2nd of Jan 2027|\
             2027年1月2日 星期六|Sat Jan 02 2027 10:00:00 GMT+0100 (Central European Standard Time)";
-        let others =
-            "|Oslo|1799000000|555-12-3456|10.0.0.1|key 12:30|sk-2027-01-02|localhost:80|ABC|1.5";
+        let others = "|Oslo|1799000000|555-12-3456|10.0.0.1|key 12:30|sk-2027-01-02|localhost:80|ABC|1.5|1.2.33|May|SUN 4111 1111";
         assert_eq!(times.split('|').find(|it| !is_time(it)), None);
         assert_eq!(others.split('|').find(|it| is_time(it)), None);
     }

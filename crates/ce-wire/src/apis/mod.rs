@@ -92,3 +92,5 @@ impl<'de> Deserialize<'de> for Target {
         Text::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
+
+ce_core::schema_like!(Target, String);

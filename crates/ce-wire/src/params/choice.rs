@@ -2,6 +2,7 @@
 
 use ce_core::{Repair, Text};
 use ce_models::ForcedTool;
+use serde_json::Value;
 
 use super::{Given, Params, Setting, Situation, changed, dropped};
 use crate::Target;
@@ -37,6 +38,20 @@ impl Params {
         let given = &self.given(Setting::Choice)?.value;
         let in_any_form = Target::ALL.iter().find_map(|target| (target.api().read_choice)(given));
         in_any_form.or_else(|| Choice::named(given.as_str()?))
+    }
+
+    /// The tools that the choice names, whether it forces one or allows several.
+    pub(crate) fn chosen_tools(&self) -> Vec<Text> {
+        fn gather(value: &Value, is_name: bool, names: &mut Vec<Text>) {
+            names.extend(value.as_str().filter(|_| is_name).map(Text::new));
+            value.as_array().into_iter().flatten().for_each(|item| gather(item, is_name, names));
+            for (key, inner) in value.as_object().into_iter().flatten() {
+                gather(inner, key == "name" || key == "allowedFunctionNames", names);
+            }
+        }
+        let mut names = Vec::new();
+        self.given(Setting::Choice).into_iter().for_each(|it| gather(&it.value, false, &mut names));
+        names
     }
 
     pub(super) fn adapt_choice(&mut self, situation: &Situation<'_>, repairs: &mut Vec<Repair>) {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Fields(pub(super) Map<String, Value>);
 
 impl Fields {

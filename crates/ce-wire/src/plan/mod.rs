@@ -87,14 +87,18 @@ impl<'a> Plan<'a> {
         for_ticket: bool,
     ) -> Result<Self, RenderError> {
         let mut plan = Self { params, ..Self::empty(rules, prompt.messages.len() + 2) };
-        if let Some(summary) = &prompt.notes.summary {
-            plan.params.ask_for_summary(summary.output);
-        }
         plan.params.find_own(rules);
         plan.tools = Toolset::new(&prompt.tools, &plan.params, rules, &mut plan.repairs)?;
         plan.ids = Ids::new(&prompt.messages, &rules.profile.calls);
         plan.add_turns(&prompt.messages)?;
+        // A summary has no format, but its prompt keeps any line that the format added to the last.
+        let unformatted =
+            prompt.notes.summary.as_ref().map(|it| (it.output, plan.params.fields.clone()));
         plan.settle_format();
+        if let Some((limit, fields)) = unformatted {
+            plan.params.fields = fields;
+            plan.params.ask_for_summary(limit);
+        }
         plan.settle_unfinished();
         plan.settle_limits();
         plan.settle_roles();

@@ -151,11 +151,12 @@ impl Judge {
         let why =
             || (Rejection::InvalidArguments, "all the arguments go inside `arguments`".to_owned());
         let barred = barred.or_else(|| (inner.is_some() && !members.is_empty()).then(why));
-        let forced = self.ticket.0.forced.non_empty().filter(|forced| **forced != name);
+        let chosen = &self.ticket.0.chosen;
+        let is_ruled_out = !(chosen.is_empty() || chosen.contains(&name));
         let arguments = text_of(&inner.unwrap_or_else(|| members.to_json()));
         let mut used = Written::new(written.called.id.clone(), name);
         used.signature = written.signature.clone();
-        Some(((used, arguments), barred.or_else(|| forced.map(|_| not_offered()))))
+        Some(((used, arguments), barred.or_else(|| is_ruled_out.then(not_offered))))
     }
 
     /// The call in its stored form, its name with our rewriting undone, and its tool's place.

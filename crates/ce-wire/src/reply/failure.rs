@@ -55,6 +55,7 @@ const RETRYABLE_CODES: &[&str] = &[
     "overloaded",
     "api_error",
     "timeout",
+    "connect",
     "server_error",
     "internal",
     "unavailable",
@@ -89,6 +90,24 @@ pub(crate) fn check(event: &Object) -> Result<(), ReplyError> {
         }
         Some(_) => Err(of(event)),
         None => Ok(()),
+    }
+}
+
+impl ReplyError {
+    /// The error that a client's exception stands for, from its HTTP status, the name of its type,
+    /// and the provider's body or else its message.
+    pub fn of_exception(status: Option<u16>, kind: &str, body: &str) -> Self {
+        let said = ce_core::json::from_str::<Object>(body);
+        let said =
+            said.unwrap_or_else(|_| Object(vec![("message".into(), crate::object::json_of(body))]));
+        let inner =
+            ["error", "Error"].map(|key| said.object(key)).into_iter().find(|it| !it.is_empty());
+        let mut error = inner.unwrap_or(said);
+        match status {
+            Some(status) => error.set("status_code", crate::object::json_of(&usize::from(status))),
+            None => error.set("__type", crate::object::json_of(kind)),
+        }
+        of(&error)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Anthropic's Messages.
 
+mod endpoint;
 mod import;
 mod profile;
 mod read;

@@ -1,5 +1,6 @@
 //! Amazon Bedrock's Converse.
 
+mod endpoint;
 mod formats;
 mod import;
 mod profile;

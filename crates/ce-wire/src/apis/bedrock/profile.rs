@@ -18,6 +18,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "bedrock",
+    endpoint: super::endpoint::ENDPOINT,
     fit,
     profile,
     write: write::body,

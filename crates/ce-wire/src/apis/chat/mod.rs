@@ -1,6 +1,7 @@
 //! Chat Completions, in the dialects of OpenAI and the servers that copy it, DeepSeek and Mistral.
 
 mod calls;
+mod endpoint;
 mod import;
 mod profile;
 mod read;

@@ -21,6 +21,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static OPENAI: Api = Api {
     name: "openai-chat",
+    endpoint: super::endpoint::OPENAI,
     fit: |_| {},
     profile: |model, _| if model.served_by_openai { at_openai(model) } else { at_a_host(model) },
     write: |plan, writer| write::body(plan, Dialect::OpenAi, writer),
@@ -46,6 +47,7 @@ pub(in crate::apis) static OPENAI: Api = Api {
 
 pub(in crate::apis) static DEEPSEEK: Api = Api {
     name: "deepseek",
+    endpoint: super::endpoint::DEEPSEEK,
     // Whatever the name, the rules are those of this API.
     fit: |model| {
         if !model.reasoning_beside_calls {
@@ -69,6 +71,7 @@ pub(in crate::apis) static DEEPSEEK: Api = Api {
 
 pub(in crate::apis) static MISTRAL: Api = Api {
     name: "mistral",
+    endpoint: super::endpoint::MISTRAL,
     fit: |_| {},
     profile: |model, _| at_mistral(model),
     write: |plan, writer| write::body(plan, Dialect::Mistral, writer),

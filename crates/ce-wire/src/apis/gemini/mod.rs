@@ -1,5 +1,6 @@
 //! Google's `generateContent`.
 
+mod endpoint;
 mod import;
 mod partial;
 mod profile;

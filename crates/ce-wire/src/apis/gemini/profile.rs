@@ -20,6 +20,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "gemini",
+    endpoint: super::endpoint::ENDPOINT,
     fit: |model| model.media.gif = Some(false),
     profile,
     write: write::body,

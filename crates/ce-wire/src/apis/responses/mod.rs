@@ -1,5 +1,6 @@
 //! OpenAI's Responses, used statelessly.
 
+mod endpoint;
 mod import;
 mod items;
 mod profile;

@@ -18,6 +18,7 @@ use crate::tools::Callable;
 
 pub(in crate::apis) static API: Api = Api {
     name: "openai-responses",
+    endpoint: super::endpoint::ENDPOINT,
     // DeepSeek's Responses takes the strict tools that its chat API refuses.
     fit: |model| model.strict_tools |= model.family == Some(Family::DeepSeek),
     profile,

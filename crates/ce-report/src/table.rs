@@ -5,23 +5,30 @@ use std::fmt::Write;
 use anstyle::Style;
 
 /// A report being written. It always holds styles, which printing removes where they do not belong.
-#[derive(Default)]
-pub(crate) struct Report(pub(crate) String);
+#[derive(Debug, Default)]
+pub struct Report(pub String);
 
 impl Report {
-    pub(crate) fn heading(&mut self, title: &str) {
+    /// The text without its styles.
+    pub fn plain(&self) -> String {
+        anstream::adapter::strip_str(&self.0).to_string()
+    }
+
+    /// Writes a heading.
+    pub fn heading(&mut self, title: &str) {
         let gap = if self.0.is_empty() { "" } else { "\n" };
         self.line(format_args!("{gap}{}", styled(Style::new().bold(), title)));
     }
 
-    pub(crate) fn line(&mut self, text: impl std::fmt::Display) {
+    /// Writes a line.
+    pub fn line(&mut self, text: impl std::fmt::Display) {
         // Writing to a string cannot fail.
         let _ = writeln!(self.0, "{text}");
     }
 
     /// Writes rows under headings. A heading that starts with `>` aligns its column to the right.
     /// Only the last column may hold users' text, since its width does not matter.
-    pub(crate) fn table<const N: usize>(
+    pub fn table<const N: usize>(
         &mut self,
         headings: [&str; N],
         rows: impl Iterator<Item = [String; N]>,
@@ -55,6 +62,7 @@ pub(crate) fn percent(part: usize, whole: usize) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
 }
 
-pub(crate) fn share(part: usize, whole: usize) -> String {
+/// The same as text, such as `12.5%`.
+pub fn share(part: usize, whole: usize) -> String {
     format!("{:.1}%", percent(part, whole))
 }

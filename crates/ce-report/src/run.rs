@@ -1,18 +1,18 @@
-//! `ce explain --run`: a conversation's calls as tables, or as a chart.
+//! A conversation's calls as tables, or as a chart.
 
 use std::fmt::{self, Display, Formatter};
 
 use ce_messages::explain::{CallReport, RunReport, Total};
 use ce_messages::{Layout, Thrift};
 
-use super::dollars;
-use super::html::{Shown, head};
+use crate::html::{Shown, head};
 use crate::table::{Report, percent, share};
+use crate::words::dollars;
 
 const TOTALS: [&str; 6] = ["layout", "thrift", ">tokens", ">cached", ">cost", ">relative"];
 const CALLS: [&str; 5] = [">call", ">tokens", ">cached", ">cost", "miss"];
 
-pub(super) fn report(run: &RunReport) -> Report {
+pub(crate) fn report(run: &RunReport) -> Report {
     let mut report = Report::default();
     report.heading(&headline(run));
     report.table(CALLS, run.calls.iter().zip(1..).map(call_row));
@@ -82,7 +82,7 @@ fn misses(run: &RunReport) -> impl Iterator<Item = [String; 3]> {
         .map(|(count, (cause, advice))| [count.to_string(), cause.to_owned(), advice.to_owned()])
 }
 
-pub(super) struct Page<'a>(pub(super) &'a RunReport);
+pub(crate) struct Page<'a>(pub(crate) &'a RunReport);
 
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {

@@ -4,16 +4,16 @@ use std::fmt::{self, Display, Formatter};
 
 use ce_messages::explain::{Diff, Explanation, FRAMING, Segment};
 
-use super::{describe, headline, location, preview};
-use crate::output::is_control;
+use crate::harmless::is_control;
 use crate::table::{percent, share};
+use crate::words::{describe, headline, location, preview};
 
 const PREVIEW_CHARS: usize = 120;
 
-pub(super) struct Page<'a>(pub(super) &'a Explanation);
+pub(crate) struct Page<'a>(pub(crate) &'a Explanation);
 
 /// Users' text, which stays text.
-pub(super) struct Shown<'a>(pub(super) &'a str);
+pub(crate) struct Shown<'a>(pub(crate) &'a str);
 
 impl Display for Shown<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -48,7 +48,7 @@ impl Display for Page<'_> {
 }
 
 /// The start of a page. `title` is trusted.
-pub(super) fn head(title: &str, out: &mut Formatter<'_>) -> fmt::Result {
+pub(crate) fn head(title: &str, out: &mut Formatter<'_>) -> fmt::Result {
     writeln!(out, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
     writeln!(out, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#)?;
     let policy = "default-src 'none'; style-src 'unsafe-inline'";

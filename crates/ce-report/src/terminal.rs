@@ -3,13 +3,13 @@
 use anstyle::AnsiColor;
 use ce_messages::explain::{Cut, Diff, Explanation};
 
-use super::{describe, headline, location, preview};
-use crate::output::harmless;
+use crate::harmless;
 use crate::table::{Report, share, styled};
+use crate::words::{describe, headline, location, preview};
 
 const PREVIEW_CHARS: usize = 44;
 
-pub(super) fn report(explanation: &Explanation) -> Report {
+pub(crate) fn report(explanation: &Explanation) -> Report {
     let total = explanation.counted_tokens;
     let mut report = Report::default();
 

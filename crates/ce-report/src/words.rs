@@ -1,48 +1,10 @@
-//! `ce explain`.
+//! The sentences that tables and pages share.
 
-mod html;
-mod run;
-mod terminal;
-
-use anyhow::Result;
 use ce_messages::explain::{Diff, Explanation, Segment};
 
-use crate::args::{self, ExplainArgs};
-use crate::setup::{Setup, plain};
-use crate::table::share;
-use crate::{input, output};
+use crate::{harmless, share};
 
-pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
-    if input::is_stdin(&args.file) && args.diff.as_deref().is_some_and(input::is_stdin) {
-        args::usage_error("the two requests cannot both come from standard input");
-    }
-    let setup = Setup::new(&args.request_args)?;
-    let request = setup.read(&args.file, args.from)?;
-    if args.run {
-        let report = setup.engine.explain_run(&request, args.to).map_err(plain)?;
-        return match (args.json, args.html) {
-            (true, _) => output::print_json(&report),
-            (_, true) => output::print(run::Page(&report).to_string()),
-            _ => output::print_styled(&run::report(&report).0),
-        };
-    }
-    let explanation = match &args.diff {
-        Some(previous) => {
-            setup.engine.explain_change(&setup.read(previous, args.from)?, &request, args.to)
-        }
-        None => setup.engine.explain(&request, args.to),
-    }
-    .map_err(plain)?;
-    if args.json {
-        output::print_json(&explanation)
-    } else if args.html {
-        output::print(html::Page(&explanation).to_string())
-    } else {
-        output::print_styled(&terminal::report(&explanation).0)
-    }
-}
-
-fn headline(explanation: &Explanation) -> String {
+pub(crate) fn headline(explanation: &Explanation) -> String {
     let messages =
         explanation.segments.last().and_then(|last| last.message).map_or(0, |last| last + 1);
     let total = explanation.total_tokens;
@@ -59,12 +21,12 @@ fn headline(explanation: &Explanation) -> String {
     )
 }
 
-fn dollars(cost: f64) -> String {
+pub(crate) fn dollars(cost: f64) -> String {
     format!("${cost:.4}")
 }
 
 /// Which message a segment is in.
-fn location(segment: &Segment) -> String {
+pub(crate) fn location(segment: &Segment) -> String {
     match segment.message.zip(segment.role) {
         Some((index, role)) => format!("{index} {}", role.as_str()),
         None => "tools".to_owned(),
@@ -72,7 +34,7 @@ fn location(segment: &Segment) -> String {
 }
 
 /// The figures of a comparison, and where its prefix ends.
-fn describe(diff: &Diff, segments: &[Segment]) -> [String; 2] {
+pub(crate) fn describe(diff: &Diff, segments: &[Segment]) -> [String; 2] {
     let Diff { shared_tokens: shared, total_tokens: total, rebilled_tokens: again, .. } = *diff;
     let figures = format!(
         "{shared} of {total} tokens ({}) are shared. {} are billed in full, {again} of them sent before{}.",
@@ -90,8 +52,7 @@ fn describe(diff: &Diff, segments: &[Segment]) -> [String; 2] {
             let place = segment
                 .message
                 .map_or("the tools".to_owned(), |_| format!("message {}", location(segment)));
-            let id =
-                segment.message_id.non_empty().map(|id| format!(" ({})", output::harmless(id)));
+            let id = segment.message_id.non_empty().map(|id| format!(" ({})", harmless(id)));
             format!("The prefix ends in {place}{}, because of {origin}.", id.unwrap_or_default())
         }
     };
@@ -99,9 +60,9 @@ fn describe(diff: &Diff, segments: &[Segment]) -> [String; 2] {
 }
 
 /// The start of a text, on one line.
-fn preview(text: &str, chars: usize) -> String {
+pub(crate) fn preview(text: &str, chars: usize) -> String {
     let mut flat =
         text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let start: String = flat.by_ref().take(chars).collect();
-    output::harmless(&start) + if flat.next().is_some() { "…" } else { "" }
+    harmless(&start) + if flat.next().is_some() { "…" } else { "" }
 }

@@ -1,0 +1,38 @@
+//! `ce explain`.
+
+use anyhow::Result;
+use ce_report::Shows;
+
+use crate::args::{self, ExplainArgs};
+use crate::setup::{Setup, plain};
+use crate::{input, output};
+
+pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
+    if input::is_stdin(&args.file) && args.diff.as_deref().is_some_and(input::is_stdin) {
+        args::usage_error("the two requests cannot both come from standard input");
+    }
+    let setup = Setup::new(&args.request_args)?;
+    let request = setup.read(&args.file, args.from)?;
+    if args.run {
+        let report = setup.engine.explain_run(&request, args.to).map_err(plain)?;
+        return print(&report, args);
+    }
+    let explanation = match &args.diff {
+        Some(previous) => {
+            setup.engine.explain_change(&setup.read(previous, args.from)?, &request, args.to)
+        }
+        None => setup.engine.explain(&request, args.to),
+    }
+    .map_err(plain)?;
+    print(&explanation, args)
+}
+
+fn print(report: &(impl Shows + serde::Serialize), args: &ExplainArgs) -> Result<()> {
+    if args.json {
+        output::print_json(report)
+    } else if args.html {
+        output::print(report.page())
+    } else {
+        output::print_styled(&report.tables().0)
+    }
+}

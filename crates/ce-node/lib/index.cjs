@@ -1,0 +1,155 @@
+'use strict';
+
+const { inspect } = require('node:util');
+
+const { attempt, classes } = require('./errors.cjs');
+const native = require('./native.cjs');
+const { Reading, Stream, withBase64 } = require('./reading.cjs');
+
+/** @param {unknown} value JSON text, or objects. */
+function jsonOf(value) {
+  if (typeof value === 'string') return value;
+  return value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value);
+}
+
+class Turn {
+  #native;
+  /** @type {unknown} */
+  reply;
+
+  /** @param {any} turn */
+  constructor(turn) {
+    this.#native = turn;
+    this.body = turn.body();
+  }
+
+  get kwargs() {
+    const [all, blobs] = JSON.parse(attempt(() => this.#native.arguments()));
+    for (const path of blobs) {
+      const key = path.pop();
+      let holder = all;
+      for (const step of path) holder = holder[step];
+      holder[key] = Buffer.from(holder[key], 'base64');
+    }
+    return all;
+  }
+
+  get target() {
+    return JSON.parse(this.#native.address())[0];
+  }
+
+  get urlPath() {
+    return JSON.parse(this.#native.address())[1];
+  }
+
+  get headers() {
+    return Object.fromEntries(JSON.parse(this.#native.address())[2]);
+  }
+
+  get ticket() {
+    return JSON.parse(this.#native.ticket());
+  }
+
+  get metadata() {
+    return JSON.parse(this.#native.metadata());
+  }
+
+  get repairs() {
+    return this.metadata.repairs;
+  }
+
+  explain() {
+    return JSON.parse(attempt(() => this.#native.explain()));
+  }
+
+  /** @param {unknown} reply */
+  read(reply) {
+    return (this.reply = new Reading(new native.Reading(this.#native)).whole(reply));
+  }
+
+  /** @param {unknown} source */
+  stream(source) {
+    const reading = new Reading(new native.Reading(this.#native));
+    return new Stream(reading, source, (reply) => (this.reply = reply));
+  }
+
+  [inspect.custom]() {
+    return `Turn(${this.target}, ${this.body.length} bytes, ${this.repairs.length} repairs)`;
+  }
+}
+
+class Conversation {
+  #native;
+
+  /** @param {Record<string, unknown>} fields @param {string} saved */
+  constructor({ tokenizer, ...fields }, saved = '[]') {
+    this.#native = attempt(() => new native.Conversation(saved, tokenizer));
+    this.set(fields);
+  }
+
+  /** @param {unknown} saved @param {Record<string, unknown>} fields */
+  static fromJSON(saved, fields = {}) {
+    return new Conversation(fields, jsonOf(saved));
+  }
+
+  toJSON() {
+    return JSON.parse(attempt(() => this.#native.save()));
+  }
+
+  /** @param {Record<string, unknown>} fields */
+  set(fields) {
+    for (const [name, value] of Object.entries(fields)) {
+      attempt(() => this.#native.set(name, JSON.stringify(value ?? null)));
+    }
+  }
+
+  /** @param {string} name */
+  get(name) {
+    return JSON.parse(attempt(() => this.#native.get(name)));
+  }
+
+  get target() {
+    return this.#native.target();
+  }
+
+  /** @param {unknown} content */
+  user(content, { pinned = false } = {}) {
+    this.extend([{ role: 'user', content, ...(pinned && { pinned }) }]);
+  }
+
+  /** @param {{id: string} | string} call @param {unknown} output */
+  result(call, output, { error = false, pinned = false } = {}) {
+    const id = typeof call === 'string' ? call : call.id;
+    const json = withBase64(output instanceof Error ? String(output) : output);
+    attempt(() => this.#native.result(id, json, error || output instanceof Error, pinned));
+  }
+
+  /** @param {Iterable<unknown>} messages */
+  extend(messages) {
+    attempt(() => this.#native.extend(withBase64([...messages])));
+  }
+
+  prepare({ stream = false } = {}) {
+    const turn = attempt(() => this.#native.prepare(stream));
+    const warning = turn.warning();
+    if (warning) process.emitWarning(warning);
+    return new Turn(turn);
+  }
+
+  [inspect.custom]() {
+    const { length } = this.get('messages');
+    return `Conversation(${this.get('model')}, to ${this.target}, ${length} messages)`;
+  }
+}
+
+/** @param {unknown} request @param {{to?: string}} options */
+function build(request, { to } = {}) {
+  return new Turn(attempt(() => native.build(jsonOf(request), to)));
+}
+
+/** @param {unknown} ticket @param {unknown} reply */
+function readReply(ticket, reply) {
+  return new Reading(attempt(() => native.Reading.ofTicket(jsonOf(ticket)))).whole(reply);
+}
+
+module.exports = { Conversation, Turn, build, readReply, ...classes };

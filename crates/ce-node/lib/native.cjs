@@ -1,0 +1,6 @@
+'use strict';
+
+const { createRequire } = require('node:module');
+
+/** @type {any} */
+module.exports = createRequire(__filename)('./native.node');

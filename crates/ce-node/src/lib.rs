@@ -1,0 +1,152 @@
+//! The native part of `ce-engine`. It only converts: the behaviour is in `ce-messages`, and values
+//! cross as JSON text.
+#![expect(clippy::needless_pass_by_value, reason = "napi gives owned arguments")]
+
+mod reading;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use ce_messages::tokens::HuggingFace;
+use ce_messages::wire::Language;
+use ce_messages::{Engine, Error, Json, Request, Target, json};
+use ce_report::Shows;
+use napi::bindgen_prelude::{BufferSlice, Env, Result};
+use napi_derive::napi;
+use serde_json::json;
+
+pub use reading::Reading;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Its message is JSON, of which `index.cjs` makes an error of the right class.
+fn thrown(error: impl Into<Error>) -> napi::Error {
+    let error = error.into();
+    let (tokens, limit) = error.figures();
+    let said = json!({"kind": error.kind(), "message": error.to_string(), "tokens": tokens, "limit": limit});
+    napi::Error::from_reason(said.to_string())
+}
+
+#[napi]
+pub struct Conversation {
+    inner: Rc<RefCell<ce_messages::Conversation>>,
+}
+
+#[napi]
+impl Conversation {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(saved: String, tokenizer: Option<String>) -> Result<Self> {
+        let mut chat = ce_messages::Conversation::from_json(saved).map_err(thrown)?;
+        if let Some(path) = tokenizer {
+            let counter = HuggingFace::from_file(path)
+                .map_err(|error| thrown(Error::Tokenizer(error.to_string())))?;
+            chat = chat.with_engine(Engine::new().with_counter(counter));
+        }
+        Ok(Self { inner: Rc::new(RefCell::new(chat)) })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn save(&self) -> Result<String> {
+        self.inner.borrow().to_json().map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn set(&self, name: String, json: String) -> Result<()> {
+        self.inner.borrow_mut().set(&name, &json).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn get(&self, name: String) -> Result<String> {
+        Ok(self.inner.borrow().request.get(&name).map_err(thrown)?.to_string())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn target(&self) -> &'static str {
+        self.inner.borrow().target().name()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn extend(&self, json: String) -> Result<()> {
+        self.inner.borrow_mut().extend(json).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn result(&self, call_id: String, json: String, failed: bool, pinned: bool) -> Result<()> {
+        let content =
+            ce_messages::Conversation::output(&json::from_str::<Json>(json).map_err(thrown)?);
+        let mut chat = self.inner.borrow_mut();
+        if failed { chat.failure(call_id, content) } else { chat.result(call_id, content) }
+            .pinned = pinned;
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn prepare(&self, stream: bool) -> Result<Turn> {
+        let mut chat = self.inner.borrow_mut();
+        let turn = if stream { chat.prepare_stream() } else { chat.prepare() }.map_err(thrown)?;
+        Ok(Turn { inner: Rc::new(turn), conversation: Some(Rc::clone(&self.inner)) })
+    }
+}
+
+#[napi]
+#[derive(Clone)]
+pub struct Turn {
+    inner: Rc<ce_messages::Turn>,
+    conversation: Option<Rc<RefCell<ce_messages::Conversation>>>,
+}
+
+#[napi]
+impl Turn {
+    #[napi(catch_unwind)]
+    pub fn body<'env>(&self, env: &'env Env) -> Result<BufferSlice<'env>> {
+        BufferSlice::copy_from(env, &self.inner.body)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn warning(&self) -> Option<String> {
+        self.inner.warning.clone()
+    }
+
+    /// Its target, path and headers.
+    #[napi(catch_unwind)]
+    pub fn address(&self) -> String {
+        let headers: Vec<_> = self.inner.headers().collect();
+        json!([self.inner.target().name(), self.inner.url_path(), headers]).to_string()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn ticket(&self) -> String {
+        json::to_string(&self.inner.ticket)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn metadata(&self) -> String {
+        json::to_string(self.inner.metadata())
+    }
+
+    /// The arguments, and the paths to their blobs.
+    #[napi(catch_unwind)]
+    pub fn arguments(&self) -> Result<String> {
+        let arguments = self.inner.arguments(Language::JavaScript).map_err(thrown)?;
+        Ok(format!("[{},{}]", arguments.json.as_str(), json!(arguments.blobs)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn explain(&self) -> Result<String> {
+        let explanation = self.inner.explain().map_err(thrown)?;
+        let mut all = json!(explanation);
+        (all["text"], all["html"]) =
+            (explanation.tables().plain().into(), explanation.page().into());
+        Ok(all.to_string())
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn build(request: String, to: Option<String>) -> Result<Turn> {
+    let target = to.as_deref().map(str::parse::<Target>).transpose();
+    let target = target.map_err(|error| thrown(json::ReadError::new("to", error.to_string())))?;
+    let turn = ce_messages::Turn::of(Request::from_json(request).map_err(thrown)?, target)
+        .map_err(thrown)?;
+    Ok(Turn { inner: Rc::new(turn), conversation: None })
+}

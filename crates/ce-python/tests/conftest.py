@@ -1,0 +1,7 @@
+import provider
+import pytest
+
+
+@pytest.fixture(scope="session")
+def server():
+    return provider.serve()
