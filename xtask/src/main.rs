@@ -37,6 +37,12 @@ enum Task {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Time the Python and Node packages beside their peers, which pip and npm download
+    Packages {
+        /// The workloads' seed
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u64,
+    },
     /// Build awkward requests at two sizes, and fail on a crash or super-linear time
     Awkward(Selection),
     /// Turn a JSON list of texts on standard input into a list of their `o200k_base` counts
@@ -71,6 +77,7 @@ fn main() -> Result<()> {
         Task::Speed { seed, selection } => {
             run(selection.script("speed.py")?.arg(format!("--seed={seed}")))
         }
+        Task::Packages { seed } => run(python("packages.py").arg(format!("--seed={seed}"))),
         Task::Awkward(selection) => run(&mut selection.script("awkward.py")?),
         Task::Count => count(),
     }

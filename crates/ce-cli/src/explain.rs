@@ -13,15 +13,16 @@ pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
     }
     let setup = Setup::new(&args.request_args)?;
     let request = setup.read(&args.file, args.from)?;
+    let target = args.to.or(request.to);
     if args.run {
-        let report = setup.engine.explain_run(&request, args.to).map_err(plain)?;
+        let report = setup.engine.explain_run(&request, target).map_err(plain)?;
         return print(&report, args);
     }
     let explanation = match &args.diff {
         Some(previous) => {
-            setup.engine.explain_change(&setup.read(previous, args.from)?, &request, args.to)
+            setup.engine.explain_change(&setup.read(previous, args.from)?, &request, target)
         }
-        None => setup.engine.explain(&request, args.to),
+        None => setup.engine.explain(&request, target),
     }
     .map_err(plain)?;
     print(&explanation, args)

@@ -1,5 +1,6 @@
 //! Finds a name's entry: its family's rules, amended by its row.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::iter;
 
@@ -16,8 +17,19 @@ pub fn ids() -> impl ExactSizeIterator<Item = &'static str> {
 
 impl Model {
     /// Looks up a name, in any case, and with any gateway's prefix, suffix or date. One that is
-    /// not listed gets the rules of its family and version, and no prices. It does not allocate.
+    /// not listed gets the rules of its family and version, and no prices.
     pub fn named(name: &str) -> Self {
+        thread_local! {
+            /// One build asks a dozen times, and a look-up costs as much as a short message.
+            static LAST: RefCell<Option<(String, Model)>> = const { RefCell::new(None) };
+        }
+        LAST.with_borrow_mut(|last| match last {
+            Some((known, model)) if known == name => *model,
+            _ => last.insert((name.to_owned(), Self::look_up(name))).1,
+        })
+    }
+
+    fn look_up(name: &str) -> Self {
         let mut name = Name::parse(name);
         let mut model = Self::default();
         let Some(family) = name.family else { return model };

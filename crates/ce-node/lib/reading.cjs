@@ -57,6 +57,9 @@ class Reading {
   /** @param {unknown} reply */
   whole(reply) {
     this.throwIfFailure(reply);
+    if (reply instanceof Promise || reply instanceof Response) {
+      throw new TypeError('the reply has not arrived: await it or its `arrayBuffer()`, or use `stream`');
+    }
     if (reply instanceof ArrayBuffer) reply = new Uint8Array(reply);
     const isText = typeof reply === 'string' || reply instanceof Uint8Array;
     this.push(isText ? reply : withBase64(reply));

@@ -24,7 +24,7 @@ pub(crate) fn text_of<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Option<&'a [u
 
 /// Bytes become base64, and any object that JSON has no form for goes through `_objects.plain`.
 pub(crate) fn to_json(value: &Bound<'_, PyAny>) -> PyResult<String> {
-    let mut out = Vec::with_capacity(4_096);
+    let mut out = Vec::new();
     write(value, &mut out, 0)?;
     Ok(String::from_utf8(out)?)
 }

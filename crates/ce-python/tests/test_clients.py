@@ -38,7 +38,7 @@ def method(target, url, stream, is_async):
         client = anthropic.AsyncAnthropic if is_async else anthropic.Anthropic
         return client(base_url=url, **options).messages.create
     if target == "gemini":
-        client = genai.Client(api_key="test", http_options={"base_url": url})
+        client = genai.Client(api_key="test", http_options={"base_url": url, "api_version": "v1beta"})
         name = "generate_content_stream" if stream else "generate_content"
         return lambda **kwargs: getattr((client.aio if is_async else client).models, name)(**kwargs)
     if target == "mistral":
@@ -115,9 +115,9 @@ def test_a_tool_loop(server, target, stream, is_async):
 def test_a_clients_exception_becomes_ours(server, target, stream, question, kind):
     chat = ce_engine.Conversation(MODELS[target], to=target)
     chat.user(question)
-    turn = chat.prepare(stream=stream)
+    turn, call = chat.prepare(stream=stream), method(target, server.url, stream, False)
     try:
-        answer = method(target, server.url, stream, False)(**turn.kwargs)
+        answer = call(**turn.kwargs)
     except Exception as error:
         answer = error
     with pytest.raises(kind) as raised:

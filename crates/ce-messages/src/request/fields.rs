@@ -1,7 +1,7 @@
 //! A request's fields by name, for callers that have no struct.
 
 use ce_core::json::ReadError;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Request, rest};
 
@@ -15,6 +15,8 @@ impl Request {
         let mut other = Self::from_json(format!(r#"{{{messages}"{key}":{}}}"#, value.as_str()))?;
         if key == "messages" {
             self.repairs = std::mem::take(&mut other.repairs);
+        } else if value.is_object() && value.as_str().contains('_') {
+            check_spelling(key, &value.parse()?, &other.get(key)?)?;
         }
         self.rest.retain(|(known, _)| known != key);
         self.rest.append(&mut other.rest);
@@ -31,6 +33,21 @@ impl Request {
         self.field(key)
             .unwrap_or_else(in_rest)
             .map_err(|error| ReadError::new(key, error.to_string()))
+    }
+}
+
+/// A caller who writes the field in `snake_case` will write its keys so too, and most fields would
+/// pass over them.
+fn check_spelling(field: &str, given: &Map<String, Value>, read: &Value) -> Result<(), ReadError> {
+    let Some(read) = read.as_object() else { return Ok(()) };
+    let was_read = |key: &str, value: &Value| {
+        read.contains_key(key) || read.iter().any(|it| is_same_name(it.0, key) && it.1 == value)
+    };
+    match given.iter().find(|(key, it)| key.contains('_') && !it.is_null() && !was_read(key, it)) {
+        Some((key, _)) => {
+            Err(ReadError::new(field, format!("no key `{key}`; write it in camelCase")))
+        }
+        None => Ok(()),
     }
 }
 

@@ -183,3 +183,23 @@ fn a_clients_arguments_lose_nothing_of_the_body() {
         (&json!("m"), json!([["messages", 0, "content", 0, "image", "source", "bytes"]]))
     );
 }
+
+#[test]
+fn a_key_in_snake_case_is_read_or_refused() {
+    let mut chat = Conversation::new("gpt-4o");
+    let error = chat.set("skills_config", r#"{"offer_tool": false}"#).unwrap_err();
+    assert_eq!(error.to_string(), "skillsConfig: no key `offer_tool`; write it in camelCase");
+    for (name, json) in [
+        ("budget", r#"{"context_window": 0, "keep_tools": [], "reserve_output": null}"#),
+        ("budget", r#"{"context_window": 9000, "max_tool_result_tokens": 5}"#),
+        ("variables", r#"{"user_name": "Sam"}"#),
+        ("params", r#"{"top_k": 1}"#),
+        (
+            "response_format",
+            r#"{"type": "json_schema", "json_schema": {"name": "a", "schema": {}}}"#,
+        ),
+        ("model_info", r#"{"contextWindow": 9000}"#),
+    ] {
+        assert_eq!(chat.set(name, json).map_err(|it| it.to_string()), Ok(()), "{json}");
+    }
+}

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
 
+    State = tuple[bytes, str | PathLike[str] | None, object]
+
 
 class Conversation:
     """A request and its history, parsed once.
@@ -25,14 +27,15 @@ class Conversation:
     By default it has the cache layout, a budget of the model's window, and `recall`.
     """
 
-    __slots__ = ("_native", "_output_type")
+    __slots__ = ("_native", "_output_type", "_tokenizer")
     _native: _native.Conversation
     _output_type: object
+    _tokenizer: str | PathLike[str] | None
 
     def __init__(
         self, model: str, *, tokenizer: str | PathLike[str] | None = None, **fields: Any
     ) -> None:
-        self._native, self._output_type = _native.Conversation(b"[]", tokenizer), None
+        self.__setstate__((b"[]", tokenizer, None))
         self.set(model=model, **fields)
 
     @classmethod
@@ -41,10 +44,7 @@ class Conversation:
     ) -> Conversation:
         """Loads what `to_json` saved, or a request in any other shape, and then sets `fields`."""
         chat = cls.__new__(cls)
-        chat._native = _native.Conversation(
-            saved.encode() if isinstance(saved, str) else saved, tokenizer
-        )
-        chat._output_type = None
+        chat.__setstate__((saved.encode() if isinstance(saved, str) else saved, tokenizer, None))
         chat.set(**fields)
         return chat
 
@@ -104,8 +104,12 @@ class Conversation:
         else:
             self.set(**{name: value})
 
-    def __reduce__(self) -> tuple[object, tuple[str]]:
-        return type(self).from_json, (self.to_json(),)
+    def __getstate__(self) -> State:
+        return self.to_json().encode(), self._tokenizer, self._output_type
+
+    def __setstate__(self, state: State) -> None:
+        saved, self._tokenizer, self._output_type = state
+        self._native = _native.Conversation(saved, self._tokenizer)
 
     def __repr__(self) -> str:
         return f"Conversation({self.model!r}, to={self.target!r}, {len(self._native)} messages)"

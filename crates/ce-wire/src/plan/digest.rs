@@ -4,12 +4,14 @@
 //! `serde_json` would write it, so that the spelling of stored JSON does not count. Stored replays
 //! hold these digests: changing what is hashed drops their thinking.
 
+use std::sync::LazyLock;
+
 use ce_core::Text;
 use ce_core::json::Writer;
-use memchr::memmem;
-use serde_json::Value;
+use memchr::memmem::Finder;
 use twox_hash::XxHash3_128;
 
+use super::respell::respell;
 use super::{Block, Plan};
 use crate::profile::WriteEntry;
 
@@ -19,12 +21,14 @@ pub(super) struct Hasher<'p, 'a> {
     /// How many entries are hashed. Absent until the tools are.
     hashed: Option<usize>,
     state: XxHash3_128,
-    scratch: Vec<u8>,
+    written: Vec<u8>,
+    respelt: Vec<u8>,
 }
 
 impl<'p, 'a> Hasher<'p, 'a> {
     pub(super) fn new(plan: &'p Plan<'a>, write: WriteEntry) -> Self {
-        Self { plan, write, hashed: None, state: XxHash3_128::default(), scratch: Vec::new() }
+        let (written, respelt) = (Vec::with_capacity(1 << 13), Vec::new());
+        Self { plan, write, hashed: None, state: XxHash3_128::default(), written, respelt }
     }
 
     /// The digest of all that comes before an entry. Each call must ask for no less than the last.
@@ -61,16 +65,16 @@ impl<'p, 'a> Hasher<'p, 'a> {
 
     /// Only JSON that passes through raw, and two escapes, can be spelt in more than one way.
     fn add(&mut self, label: &str, has_raw_json: bool, write: impl FnOnce(&mut Writer<'_>)) {
-        self.scratch.clear();
-        write(&mut Writer::new(&mut self.scratch));
-        let has = |escape| memmem::find(&self.scratch, escape).is_some();
-        if (has_raw_json || has(b"\\u") || has(b"\\/"))
-            && let Ok(value) = serde_json::from_slice::<Value>(&self.scratch)
-        {
-            self.scratch.clear();
-            Writer::new(&mut self.scratch).value(&value);
-        }
+        static ESCAPES: LazyLock<[Finder<'static>; 2]> =
+            LazyLock::new(|| ["\\u", "\\/"].map(Finder::new));
+        self.written.clear();
+        write(&mut Writer::new(&mut self.written));
         self.state.write(label.as_bytes());
-        self.state.write(&self.scratch);
+        if has_raw_json || ESCAPES.iter().any(|escape| escape.find(&self.written).is_some()) {
+            respell(&self.written, &mut self.respelt);
+            self.state.write(&self.respelt);
+        } else {
+            self.state.write(&self.written);
+        }
     }
 }

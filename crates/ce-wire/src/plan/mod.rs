@@ -9,6 +9,7 @@ mod content;
 mod digest;
 mod limits;
 mod marks;
+mod respell;
 mod results;
 mod returned;
 mod roles;
