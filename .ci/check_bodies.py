@@ -34,5 +34,7 @@ def breaches(ce: str, requests: str, target: str, model: str) -> list[str]:
 
 if __name__ == "__main__":
     ce, requests = sys.argv[1:]
-    failed = [m for target, all_ in MODELS.items() for m in all_ if breaches(ce, requests, target, m)]
+    failed = [
+        m for target, all_ in MODELS.items() for m in all_ if breaches(ce, requests, target, m)
+    ]
     sys.exit(bool(failed))

@@ -26,7 +26,7 @@ def call(*command: str | Path, cwd: Path = HOME) -> str:
 def install() -> None:
     shutil.copytree(PEERS, HOME, dirs_exist_ok=True)
     call(sys.executable, "-m", "venv", "python")
-    pip = [HOME / "python/bin/pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [f"{HOME}/python/bin/pip", "install", "--quiet", "--disable-pip-version-check"]
     call(*pip, "--requirement", "requirements.txt", ROOT / "crates/ce-python")
     packed = call("npm", "pack", "--silent", ROOT / "crates/ce-node").split()[-1]
     call("npm", "install", "--silent", "--no-package-lock", f"./{packed}")

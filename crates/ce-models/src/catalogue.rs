@@ -10,6 +10,11 @@ use crate::row::Row;
 use crate::words::fold;
 use crate::{ChatTools, Family, Model, Prices, Tiers, rules};
 
+thread_local! {
+    /// One build asks for its model a dozen times, and a look-up costs as much as a short message.
+    static LAST: RefCell<Option<(String, Model)>> = const { RefCell::new(None) };
+}
+
 /// The ids that have figures of their own, in order. Many more names lead to them.
 pub fn ids() -> impl ExactSizeIterator<Item = &'static str> {
     MODELS.iter().map(|row| row.0)
@@ -19,10 +24,6 @@ impl Model {
     /// Looks up a name, in any case, and with any gateway's prefix, suffix or date. One that is
     /// not listed gets the rules of its family and version, and no prices.
     pub fn named(name: &str) -> Self {
-        thread_local! {
-            /// One build asks a dozen times, and a look-up costs as much as a short message.
-            static LAST: RefCell<Option<(String, Model)>> = const { RefCell::new(None) };
-        }
         LAST.with_borrow_mut(|last| match last {
             Some((known, model)) if known == name => *model,
             _ => last.insert((name.to_owned(), Self::look_up(name))).1,

@@ -4,13 +4,8 @@ const { inspect } = require('node:util');
 
 const { attempt, classes } = require('./errors.cjs');
 const native = require('./native.cjs');
-const { Reading, Stream, withBase64 } = require('./reading.cjs');
-
-/** @param {unknown} value JSON text, or objects. */
-function jsonOf(value) {
-  if (typeof value === 'string') return value;
-  return value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value);
-}
+const { packed, packedDocument } = require('./packed.cjs');
+const { Reading, Stream } = require('./reading.cjs');
 
 class Turn {
   #native;
@@ -81,15 +76,15 @@ class Turn {
 class Conversation {
   #native;
 
-  /** @param {Record<string, unknown>} fields @param {string} saved */
+  /** @param {Record<string, unknown>} fields @param {unknown} saved */
   constructor({ tokenizer, ...fields }, saved = '[]') {
-    this.#native = attempt(() => new native.Conversation(saved, tokenizer));
+    this.#native = attempt(() => new native.Conversation(packedDocument(saved), tokenizer));
     this.set(fields);
   }
 
   /** @param {unknown} saved @param {Record<string, unknown>} fields */
   static fromJSON(saved, fields = {}) {
-    return new Conversation(fields, jsonOf(saved));
+    return new Conversation(fields, saved);
   }
 
   toJSON() {
@@ -99,7 +94,7 @@ class Conversation {
   /** @param {Record<string, unknown>} fields */
   set(fields) {
     for (const [name, value] of Object.entries(fields)) {
-      attempt(() => this.#native.set(name, JSON.stringify(value ?? null)));
+      attempt(() => this.#native.set(name, packed(value)));
     }
   }
 
@@ -120,13 +115,13 @@ class Conversation {
   /** @param {{id: string} | string} call @param {unknown} output */
   result(call, output, { error = false, pinned = false } = {}) {
     const id = typeof call === 'string' ? call : call.id;
-    const json = withBase64(output instanceof Error ? String(output) : output);
+    const json = packed(output instanceof Error ? String(output) : output);
     attempt(() => this.#native.result(id, json, error || output instanceof Error, pinned));
   }
 
   /** @param {Iterable<unknown>} messages */
   extend(messages) {
-    attempt(() => this.#native.extend(withBase64([...messages])));
+    attempt(() => this.#native.extend(packed([...messages])));
   }
 
   prepare({ stream = false } = {}) {
@@ -144,12 +139,12 @@ class Conversation {
 
 /** @param {unknown} request @param {{to?: string}} options */
 function build(request, { to } = {}) {
-  return new Turn(attempt(() => native.build(jsonOf(request), to)));
+  return new Turn(attempt(() => native.build(packedDocument(request), to)));
 }
 
 /** @param {unknown} ticket @param {unknown} reply */
 function readReply(ticket, reply) {
-  return new Reading(attempt(() => native.Reading.ofTicket(jsonOf(ticket)))).whole(reply);
+  return new Reading(attempt(() => native.Reading.ofTicket(packedDocument(ticket)))).whole(reply);
 }
 
 module.exports = { Conversation, Turn, build, readReply, ...classes };

@@ -1,21 +1,10 @@
 'use strict';
 
 const { attempt, EngineError } = require('./errors.cjs');
+const { packed, packedDocument } = require('./packed.cjs');
 
 /** @typedef {import('./index.cjs').Event} Event */
 /** @typedef {import('./index.cjs').Reply} Reply */
-
-/**
- * JSON in which bytes are base64, as they are on the wire.
- * @param {unknown} value
- */
-function withBase64(value) {
-  return JSON.stringify(value ?? null, function (key, plain) {
-    const own = this[key];
-    if (typeof own === 'bigint') return String(own);
-    return own instanceof Uint8Array ? Buffer.from(own).toString('base64') : plain;
-  });
-}
 
 /** A call or an event also has its tool's name as `name`. @param {any} it */
 function named(it) {
@@ -33,16 +22,16 @@ class Reading {
   }
 
   /**
-   * Takes bytes or text, cut anywhere, or else one event.
+   * Takes bytes or text, cut anywhere, or else an object: one event, or all there is.
    * @param {unknown} piece
    * @returns {Event[]}
    */
-  push(piece) {
+  push(piece, isWhole = false) {
     const bytes = typeof piece === 'string' ? Buffer.from(piece) : piece;
     const events = attempt(() =>
       bytes instanceof Uint8Array
         ? this.#native.push(bytes)
-        : this.#native.pushEvent(withBase64(piece)),
+        : this.#native.pushObject(packed(piece), isWhole),
     );
     return JSON.parse(events).map(named);
   }
@@ -61,8 +50,7 @@ class Reading {
       throw new TypeError('the reply has not arrived: await it or its `arrayBuffer()`, or use `stream`');
     }
     if (reply instanceof ArrayBuffer) reply = new Uint8Array(reply);
-    const isText = typeof reply === 'string' || reply instanceof Uint8Array;
-    this.push(isText ? reply : withBase64(reply));
+    this.push(reply, true);
     return this.finish()[1];
   }
 
@@ -75,9 +63,7 @@ class Reading {
     const code = [status, statusCode, $metadata?.httpStatusCode].find((it) => it >= 100 && it < 600);
     // `fetch` tells of a broken connection only in its error's cause.
     const kinds = [name, given.constructor.name, cause?.code && 'connection'].join(' ');
-    const said = error ?? body ?? message;
-    const text = typeof said === 'string' ? said : withBase64(said);
-    attempt(() => this.#native.fail(code, kinds, text), given);
+    attempt(() => this.#native.fail(code, kinds, packedDocument(error ?? body ?? message)), given);
   }
 }
 
@@ -130,4 +116,4 @@ class Stream {
   }
 }
 
-module.exports = { Reading, Stream, withBase64 };
+module.exports = { Reading, Stream };

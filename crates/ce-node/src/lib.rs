@@ -1,7 +1,8 @@
 //! The native part of `ce-engine`. It only converts: the behaviour is in `ce-messages`, and values
-//! cross as JSON text.
+//! cross as JSON.
 #![expect(clippy::needless_pass_by_value, reason = "napi gives owned arguments")]
 
+mod packed;
 mod reading;
 
 use std::cell::RefCell;
@@ -15,6 +16,7 @@ use napi::bindgen_prelude::{BufferSlice, Env, Result};
 use napi_derive::napi;
 use serde_json::json;
 
+use packed::unpacked;
 pub use reading::Reading;
 
 #[global_allocator]
@@ -36,8 +38,8 @@ pub struct Conversation {
 #[napi]
 impl Conversation {
     #[napi(constructor, catch_unwind)]
-    pub fn new(saved: String, tokenizer: Option<String>) -> Result<Self> {
-        let mut chat = ce_messages::Conversation::from_json(saved).map_err(thrown)?;
+    pub fn new(saved: &[u8], tokenizer: Option<String>) -> Result<Self> {
+        let mut chat = ce_messages::Conversation::from_json(unpacked(saved)?).map_err(thrown)?;
         if let Some(path) = tokenizer {
             let counter = HuggingFace::from_file(path)
                 .map_err(|error| thrown(Error::Tokenizer(error.to_string())))?;
@@ -52,8 +54,8 @@ impl Conversation {
     }
 
     #[napi(catch_unwind)]
-    pub fn set(&self, name: String, json: String) -> Result<()> {
-        self.inner.borrow_mut().set(&name, &json).map_err(thrown)
+    pub fn set(&self, name: String, json: &[u8]) -> Result<()> {
+        self.inner.borrow_mut().set(&name, &unpacked(json)?).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
@@ -67,14 +69,15 @@ impl Conversation {
     }
 
     #[napi(catch_unwind)]
-    pub fn extend(&self, json: String) -> Result<()> {
-        self.inner.borrow_mut().extend(json).map_err(thrown)
+    pub fn extend(&self, json: &[u8]) -> Result<()> {
+        self.inner.borrow_mut().extend(unpacked(json)?).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
-    pub fn result(&self, call_id: String, json: String, failed: bool, pinned: bool) -> Result<()> {
-        let content =
-            ce_messages::Conversation::output(&json::from_str::<Json>(json).map_err(thrown)?);
+    pub fn result(&self, call_id: String, json: &[u8], failed: bool, pinned: bool) -> Result<()> {
+        let content = ce_messages::Conversation::output(
+            &json::from_str::<Json>(unpacked(json)?).map_err(thrown)?,
+        );
         let mut chat = self.inner.borrow_mut();
         if failed { chat.failure(call_id, content) } else { chat.result(call_id, content) }
             .pinned = pinned;
@@ -143,10 +146,11 @@ impl Turn {
 }
 
 #[napi(catch_unwind)]
-pub fn build(request: String, to: Option<String>) -> Result<Turn> {
+pub fn build(request: &[u8], to: Option<String>) -> Result<Turn> {
     let target = to.as_deref().map(str::parse::<Target>).transpose();
     let target = target.map_err(|error| thrown(json::ReadError::new("to", error.to_string())))?;
-    let turn = ce_messages::Turn::of(Request::from_json(request).map_err(thrown)?, target)
-        .map_err(thrown)?;
+    let turn =
+        ce_messages::Turn::of(Request::from_json(unpacked(request)?).map_err(thrown)?, target)
+            .map_err(thrown)?;
     Ok(Turn { inner: Rc::new(turn), conversation: None })
 }

@@ -5,7 +5,7 @@ use ce_messages::{Error, Event, Json, Reader, Reply, Ticket, json};
 use napi::bindgen_prelude::Result;
 use napi_derive::napi;
 
-use crate::{Turn, thrown};
+use crate::{Turn, thrown, unpacked};
 
 #[napi]
 pub struct Reading {
@@ -22,8 +22,8 @@ impl Reading {
     }
 
     #[napi(factory, catch_unwind)]
-    pub fn of_ticket(ticket: String) -> Result<Self> {
-        let ticket = json::from_str::<Ticket>(ticket).map_err(thrown)?;
+    pub fn of_ticket(ticket: &[u8]) -> Result<Self> {
+        let ticket = json::from_str::<Ticket>(unpacked(ticket)?).map_err(thrown)?;
         Ok(Self { reader: Some(ticket.reader()), turn: None })
     }
 
@@ -33,8 +33,13 @@ impl Reading {
         self.take(|reader, events| reader.push(bytes, |event| events.push(event)))
     }
 
+    /// Takes one event, or with `is_whole` all there is.
     #[napi(catch_unwind)]
-    pub fn push_event(&mut self, json: String) -> Result<String> {
+    pub fn push_object(&mut self, json: &[u8], is_whole: bool) -> Result<String> {
+        let json = unpacked(json)?;
+        if is_whole {
+            return self.push(json.as_bytes());
+        }
         self.take(|reader, events| reader.push_event(&json, |event| events.push(event)))
     }
 
@@ -52,7 +57,8 @@ impl Reading {
 
     /// Throws our error for a client's.
     #[napi(catch_unwind)]
-    pub fn fail(&self, status: Option<u16>, kind: String, body: String) -> Result<()> {
+    pub fn fail(&self, status: Option<u16>, kind: String, body: &[u8]) -> Result<()> {
+        let body = unpacked(body)?;
         self.accept(Err(ReplyError::of_exception(status, &kind, &body))).map(drop)
     }
 }

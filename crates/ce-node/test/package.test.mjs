@@ -96,8 +96,19 @@ test('a conversation is saved, explained and shown', () => {
   const reply = { status: 'completed', output: [] };
   assert.deepEqual(readReply(turn.ticket, reply), turn.read(reply));
   assert.throws(() => turn.read(reply), ce.StaleTurnError);
+  assert.throws(() => turn.read(new Response('{}')), /arrayBuffer/);
   assert.throws(() => chat.set({ sytem: '' }), ce.RequestError);
   assert.throws(() => build(undefined), Error);
+});
+
+test('objects are read as JSON.stringify reads them', () => {
+  const inner = { get nested() { return String(build({ model: 'm', messages: [] }).body); } };
+  const odd = [undefined, NaN, -1.5e300, new Date(0), () => {}, '', 'é"\\\n\0ÿ😀', 'x'.repeat(1e5), inner];
+  const params = { odd, gone: undefined, 'é"': { method() {} }, 1: [[], {}] };
+  const { body } = build({ model: 'm', messages: [], params });
+  assert.deepEqual(JSON.parse(body), JSON.parse(build(JSON.stringify({ model: 'm', messages: [], params })).body));
+  odd.push(params);
+  assert.throws(() => build({ model: 'm', messages: [], params }), ce.RequestError);
 });
 
 test('a connection that breaks can be tried again', async () => {

@@ -12,10 +12,9 @@ import os
 import sys
 from pathlib import Path
 
+from ce_engine import Conversation
 from mcp import Client, StdioServerParameters
 from openai import AsyncOpenAI
-
-from ce_engine import Conversation
 
 SAVED = Path("chat.json")
 MOST_STEPS = 20

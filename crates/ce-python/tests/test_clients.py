@@ -7,13 +7,12 @@ import json
 import anthropic
 import boto3
 import botocore.config
+import ce_engine
 import openai
 import pytest
 from google import genai
 from mistralai.client import Mistral
 from provider import SIGNATURE, TEXT
-
-import ce_engine
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGPYmKoEAAMDATn8OudIAAAAAElFTkSuQmCC"
 MODELS = {
@@ -38,7 +37,9 @@ def method(target, url, stream, is_async):
         client = anthropic.AsyncAnthropic if is_async else anthropic.Anthropic
         return client(base_url=url, **options).messages.create
     if target == "gemini":
-        client = genai.Client(api_key="test", http_options={"base_url": url, "api_version": "v1beta"})
+        client = genai.Client(
+            api_key="test", http_options={"base_url": url, "api_version": "v1beta"}
+        )
         name = "generate_content_stream" if stream else "generate_content"
         return lambda **kwargs: getattr((client.aio if is_async else client).models, name)(**kwargs)
     if target == "mistral":
@@ -48,7 +49,9 @@ def method(target, url, stream, is_async):
     if target == "bedrock":
         keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
         config = botocore.config.Config(retries={"total_max_attempts": 1})
-        client = boto3.client("bedrock-runtime", "us-east-1", endpoint_url=url, config=config, **keys)
+        client = boto3.client(
+            "bedrock-runtime", "us-east-1", endpoint_url=url, config=config, **keys
+        )
         return client.converse_stream if stream else client.converse
     client = (openai.AsyncOpenAI if is_async else openai.OpenAI)(base_url=f"{url}/v1", **options)
     return (client.responses if target == "openai-responses" else client.chat.completions).create

@@ -12,13 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated, Literal
 
+import ce_engine
 import mcp.types
 import pydantic
 import pytest
-from provider import TEXT
-
-import ce_engine
 from ce_engine import Conversation, build, read_reply
+from provider import TEXT
 
 ROOT = Path(__file__).parents[3]
 TARGETS = "openai-chat openai-responses anthropic gemini deepseek mistral bedrock".split()
@@ -47,7 +46,9 @@ def test_it_gives_the_same_bytes_as_the_command(path):
 
 
 def test_the_body_can_be_posted_and_its_bytes_streamed(server):
-    turn = build({"model": "claude-haiku-4-5", "stream": True, "messages": [], "system": "call00001"})
+    turn = build(
+        {"model": "claude-haiku-4-5", "stream": True, "messages": [], "system": "call00001"}
+    )
     request = urllib.request.Request(server.url + turn.url_path, turn.body, turn.headers)
     with urllib.request.urlopen(request) as response:
         body = response.read()
@@ -100,7 +101,10 @@ def test_structured_output_is_a_pydantic_model():
     [
         (mcp.types.CallToolResult(content=[mcp.types.TextContent(type="text", text="a")]), "a"),
         (ValueError("No."), "Error:\nValueError: No."),
-        ({"n": -(10**30), 1: (Path("a"), b"a", float("nan"))}, f'{{"n":-{10**30},"1":["a","YQ==",null]}}'),
+        (
+            {"n": -(10**30), 1: (Path("a"), b"a", float("nan"))},
+            f'{{"n":-{10**30},"1":["a","YQ==",null]}}',
+        ),
         (Span([[1]]), '{"days":[[1]],"exact":false}'),
         (Port(name="Alta"), '{"name":"Alta","unit":"m"}'),
     ],
@@ -110,7 +114,9 @@ def test_a_result_is_any_object(output, expected):
     call = {"id": "c", "function": {"name": "f", "arguments": "{}"}}
     chat.result(chat.prepare().read(answer(tool_calls=[call])).calls[0], output)
     content = chat.prepare().kwargs["messages"][-1]["content"]
-    assert (content if isinstance(content, str) else "\n".join(it["text"] for it in content)) == expected
+    assert (
+        content if isinstance(content, str) else "\n".join(it["text"] for it in content)
+    ) == expected
 
 
 def test_fields_are_attributes_and_all_is_saved():

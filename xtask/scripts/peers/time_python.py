@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import anthropic
+import ce_engine
 import httpx2
 import openai
 import orjson
-
-import ce_engine
 
 Json = dict[str, Any]
 Job = Callable[[], object]
@@ -44,7 +43,12 @@ def history_of(stored: str) -> Json:
     """The request in OpenAI's form, which every peer takes."""
     body = json.loads(ce_engine.build(stored, to="openai-chat").body)
     messages = [it | {"content": it.get("content") or ""} for it in body["messages"]]
-    return {"model": MODEL, "max_tokens": 1024, "messages": messages, "tools": body.get("tools", [])}
+    return {
+        "model": MODEL,
+        "max_tokens": 1024,
+        "messages": messages,
+        "tools": body.get("tools", []),
+    }
 
 
 def build(history: Json) -> Job:
@@ -58,7 +62,7 @@ def litellm(history: Json, trims: bool = False) -> Job:
     config = AnthropicConfig()
     settings = {name: history[name] for name in ("max_tokens", "tools") if history[name]}
 
-    def job() -> bytes:
+    def job() -> object:
         params = config.map_openai_params(dict(settings), {}, MODEL, drop_params=False)
         messages = list(history["messages"])
         if trims:  # All of it fits, so this only counts.
@@ -112,13 +116,19 @@ def frames(target: str) -> list[bytes]:
         deltas = ({"type": "text_delta", "text": word} for word in words)
         events: list[Json] = [
             {"type": "message_start", "message": message},
-            {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+            {
+                "type": "content_block_start",
+                "index": 0,
+                "content_block": {"type": "text", "text": ""},
+            },
             *({"type": "content_block_delta", "index": 0, "delta": it} for it in deltas),
             {"type": "content_block_stop", "index": 0},
             {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
             {"type": "message_stop"},
         ]
-        return [b"event: %s\ndata: %s\n\n" % (it["type"].encode(), orjson.dumps(it)) for it in events]
+        return [
+            b"event: %s\ndata: %s\n\n" % (it["type"].encode(), orjson.dumps(it)) for it in events
+        ]
     choices: list[Json] = [{"delta": {"role": "assistant"}}]
     choices += [{"delta": {"content": word}} for word in words]
     choices += [{"delta": {}, "finish_reason": "stop"}]
@@ -130,8 +140,10 @@ def frames(target: str) -> list[bytes]:
 def event(target: str) -> dict[str, float]:
     """Microseconds for an event, each of which arrives by itself and is handed to the caller."""
     chunks, headers = frames(target), {"content-type": "text/event-stream"}
-    serve = httpx2.MockTransport(lambda _: httpx2.Response(200, headers=headers, content=iter(chunks)))
-    options = NOWHERE | {"http_client": httpx2.Client(transport=serve)}
+    serve = httpx2.MockTransport(
+        lambda _: httpx2.Response(200, headers=headers, content=iter(chunks))
+    )
+    options: Json = NOWHERE | {"http_client": httpx2.Client(transport=serve)}
     claude, gpt = anthropic.Anthropic(**options), openai.OpenAI(**options)
     request = {"model": MODEL, "messages": [{"role": "user", "content": "Go"}]}
 
@@ -150,9 +162,12 @@ def event(target: str) -> dict[str, float]:
 
 
 def importing(module: str) -> float:
-    code = f"from time import process_time as now; start = now(); import {module}; print(now() - start)"
+    code = f"from time import process_time as now; t = now(); import {module}; print(now() - t)"
     # With PYTHONDONTWRITEBYTECODE set, each start would compile the module again.
-    return min(float(subprocess.check_output([sys.executable, "-E", "-c", code])) for _ in range(3)) * 1e6
+    return (
+        min(float(subprocess.check_output([sys.executable, "-E", "-c", code])) for _ in range(3))
+        * 1e6
+    )
 
 
 def main() -> None:

@@ -66,7 +66,7 @@ class Conversation:
     def result(
         self, call: Call | str, output: object, *, error: bool = False, pinned: bool = False
     ) -> None:
-        """Adds what a call gave: text, an MCP result or any other JSON. An exception is a failure."""
+        """Adds what a call gave: text, an MCP result or other JSON. An exception is a failure."""
         if isinstance(output, BaseException):
             output, error = f"{type(output).__name__}: {output}", True
         self._native.result(call if isinstance(call, str) else call.id, output, error, pinned)

@@ -20,7 +20,9 @@ def plain(value: Any) -> object:
     if hasattr(value, "model_dump"):
         # The defaults of an SDK's reply were never sent. Those of MCP's blocks say what they are.
         is_reply = not type(value).__module__.startswith("mcp") and is_of_an_sdk(value)
-        dumped = value.model_dump(mode="json", by_alias=True, exclude_unset=is_reply, warnings=False)
+        dumped = value.model_dump(
+            mode="json", by_alias=True, exclude_unset=is_reply, warnings=False
+        )
         # Mistral's client wraps each event.
         return dumped["data"] if type(value).__name__ == "CompletionEvent" else dumped
     if dataclasses.is_dataclass(value):
@@ -38,7 +40,7 @@ def is_of_an_sdk(value: object) -> bool:
 
 
 def failure(error: BaseException) -> tuple[int | None, str, object]:
-    """The HTTP status of a client's exception, the names of its types, and what the provider said."""
+    """Of a client's exception: the HTTP status, its types' names, and what the provider said."""
     response: Any = getattr(error, "response", None)
     if isinstance(response, dict):  # botocore
         status = response.get("ResponseMetadata", {}).get("HTTPStatusCode")

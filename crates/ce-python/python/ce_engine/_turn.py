@@ -101,7 +101,7 @@ class Stream:
         _raise_if_failure(self._reading, source)
         # boto3 gives its events inside a dict.
         source = source.get("stream", [source]) if isinstance(source, dict) else source
-        self._source = [source] if isinstance(source, bytes | str) else source
+        self._source: Any = [source] if isinstance(source, bytes | str) else source
 
     @property
     def reply(self) -> Reply:

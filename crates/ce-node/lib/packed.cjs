@@ -1,0 +1,112 @@
+'use strict';
+
+// Values cross to the native part as JSON whose strings are not escaped yet: each stands between two
+// bytes that UTF-8 never has. `JSON.stringify` and its string would take ten times as long.
+
+const { classes } = require('./errors.cjs');
+
+const MARK = 0xff;
+/** Only a cycle gets this deep: the native part has a lower limit. */
+const MOST_LEVELS = 1000;
+const MOST_KEPT_BYTES = 4 << 20;
+
+/** @type {Buffer | undefined} */
+let spare;
+
+class Packer {
+  buffer = spare ?? Buffer.allocUnsafeSlow(1 << 16);
+  at = 0;
+
+  /** @param {number} bytes */
+  reserve(bytes) {
+    if (this.at + bytes <= this.buffer.length) return;
+    const larger = Buffer.allocUnsafeSlow(Math.max(this.at + bytes, 2 * this.buffer.length));
+    this.buffer.copy(larger, 0, 0, this.at);
+    this.buffer = larger;
+  }
+
+  /** @param {number} byte */
+  byte(byte) {
+    this.reserve(1);
+    this.buffer[this.at++] = byte;
+  }
+
+  /** @param {string} text */
+  raw(text) {
+    this.reserve(3 * text.length);
+    // For a short name, a loop beats the call into Node.
+    let done = 0;
+    while (text.length < 32 && text.charCodeAt(done) < 0x80) {
+      this.buffer[this.at + done] = text.charCodeAt(done++);
+    }
+    this.at += done === text.length ? done : this.buffer.write(text, this.at);
+  }
+
+  /** @param {string} text */
+  string(text) {
+    this.byte(MARK);
+    this.raw(text);
+    this.byte(MARK);
+  }
+
+  /** As `JSON.stringify` has it, but that bytes are base64. @param {any} value @param {number} depth */
+  value(value, depth) {
+    if (typeof value === 'string') return this.string(value);
+    if (typeof value === 'bigint') return this.string(String(value));
+    if (typeof value !== 'object' || value === null) return this.raw(JSON.stringify(value) ?? 'null');
+    if (depth > MOST_LEVELS) {
+      throw new classes.RequestError({ kind: 'request', message: 'a value contains itself' });
+    }
+    if (value instanceof Uint8Array) return this.string(Buffer.from(value).toString('base64'));
+    if (typeof value.toJSON === 'function') value = value.toJSON();
+    if (typeof value !== 'object' || value === null) this.value(value, depth);
+    else if (Array.isArray(value)) this.list(value, depth + 1);
+    else this.object(value, depth + 1);
+  }
+
+  /** @param {unknown[]} items @param {number} depth */
+  list(items, depth) {
+    this.raw('[');
+    for (let index = 0; index < items.length; index++) {
+      if (index) this.raw(',');
+      this.value(items[index], depth);
+    }
+    this.raw(']');
+  }
+
+  /** @param {Record<string, unknown>} members @param {number} depth */
+  object(members, depth) {
+    this.raw('{');
+    const start = this.at;
+    for (const key of Object.keys(members)) {
+      const value = members[key];
+      if (value === undefined || typeof value === 'function' || typeof value === 'symbol') continue;
+      if (this.at > start) this.raw(',');
+      this.string(key);
+      this.raw(':');
+      this.value(value, depth);
+    }
+    this.raw('}');
+  }
+}
+
+/** The bytes last only until the next call. @param {(packer: Packer) => void} write */
+function pack(write) {
+  const packer = new Packer();
+  // A getter that we call may pack something itself.
+  spare = undefined;
+  write(packer);
+  if (packer.buffer.length <= MOST_KEPT_BYTES) spare = packer.buffer;
+  return packer.buffer.subarray(0, packer.at);
+}
+
+/** @param {unknown} value */
+const packed = (value) => pack((packer) => packer.value(value, 0));
+
+/** The same, where text and bytes are JSON already. @param {unknown} value */
+function packedDocument(value) {
+  const text = value instanceof Uint8Array ? new TextDecoder().decode(value) : value;
+  return typeof text === 'string' ? pack((packer) => packer.raw(text)) : packed(value);
+}
+
+module.exports = { packed, packedDocument };
