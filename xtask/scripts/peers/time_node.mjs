@@ -1,6 +1,7 @@
 // Times `ce-engine` and the AI SDK, from a history held as objects to bytes. Nothing is sent.
 // Its argument is a JSON file of stored requests by workload.
 import { readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { generateText, jsonSchema, tool } from 'ai';
@@ -71,26 +72,30 @@ async function best(jobs) {
   for (let passes = 0, deadline = now() + 1.5e6; passes < 3 || now() < deadline; passes++) {
     const start = now();
     for (const job of jobs) await job();
+    // Node frees native memory only between turns of its loop, which any real call has.
+    await setImmediate();
     least = Math.min(least, now() - start);
   }
   return least / jobs.length;
 }
 
 /** Microseconds to add a question and get the body, with the default layout and budget. @param {History} history */
-function step(history) {
-  const passes = [1, 2, 3].map(() => {
+async function step(history) {
+  let least = Infinity;
+  for (let pass = 0; pass < 3; pass++) {
     const chat = new Conversation(history);
     let [turn, spent] = [chat.prepare(), 0];
     for (let number = 0; number < STEPS; number++) {
       turn.read(ANSWER);
+      await setImmediate();
       const start = now();
       chat.user(`And number ${number}?`);
       turn = chat.prepare();
       spent += now() - start;
     }
-    return spent;
-  });
-  return Math.min(...passes) / STEPS;
+    least = Math.min(least, spent);
+  }
+  return least / STEPS;
 }
 
 /** @type {Record<string, object>[]} */
@@ -101,6 +106,8 @@ for (const [name, stored] of Object.entries(JSON.parse(readFileSync(process.argv
   const theirs = { 'the AI SDK': await best(histories.map(aiSdk)) };
   const ours = await best(histories.map((it) => () => build(it, { to: 'anthropic' }).body));
   builds[name] = { '`build`': ours, ...theirs };
-  steps[name] = { 'A step': histories.map(step).reduce((a, b) => a + b) / histories.length, ...theirs };
+  let spent = 0;
+  for (const history of histories) spent += await step(history);
+  steps[name] = { 'A step': spent / histories.length, ...theirs };
 }
 console.log(JSON.stringify({ 'Node: one request': builds, "Node: a conversation's step": steps }));
