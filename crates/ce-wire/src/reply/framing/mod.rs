@@ -83,7 +83,9 @@ impl Framing {
         match self {
             Self::Unknown => "the body is empty",
             Self::Text(splitter) if splitter.is_cut => "the body ends inside its JSON",
-            _ => "nothing in the body is a reply or an event of this API",
+            Self::Text(_) => "nothing in the body is a reply or an event of this API",
+            #[cfg(feature = "bedrock-frames")]
+            Self::Binary(_) => "no frame in the body is an event of this API",
         }
     }
 }
