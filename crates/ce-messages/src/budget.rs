@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts};
+use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts, Tool};
 use ce_models::Model;
 use ce_processors::engine_tools::{self, ACTIVATE_SKILL, Answering, RECALL};
 use ce_processors::{Fitting, ShortForms};
@@ -130,7 +130,9 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
     {
         engine_tools::offer_engine_tool(context, ACTIVATE_SKILL);
     }
-    if request.budget.as_ref().is_some_and(|budget| budget.recall == Some(true)) {
+    if request.budget.as_ref().is_some_and(|budget| budget.recall == Some(true))
+        && !measures.is_some_and(|it| first_function_would_clash(context, &it.settings))
+    {
         engine_tools::offer_engine_tool(context, RECALL);
     }
     if let Some((search, Measures { settings, costs, counter, .. })) =
@@ -141,4 +143,13 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
         let most_tokens = request.window(settings).map_or(usize::MAX, |window| window / 10);
         engine_tools::hide_tools(context, &keep, most_tokens, counter, *costs);
     }
+}
+
+/// Gemini before 3 takes functions with neither a schema nor its own tools, which matter more.
+fn first_function_would_clash(context: &Context<'_>, settings: &Settings) -> bool {
+    let cannot_mix = |model: Model| model.structured_output && !model.structured_output_with_tools;
+    let has_schema = settings.common.iter().any(|(key, _)| key == "response_format");
+    (has_schema || !context.tools.is_empty())
+        && context.tools.iter().all(Tool::is_provided)
+        && settings.model_entry().is_ok_and(cannot_mix)
 }

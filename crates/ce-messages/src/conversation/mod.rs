@@ -2,6 +2,7 @@
 
 mod turn;
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
@@ -107,7 +108,7 @@ impl Conversation {
     pub fn set(&mut self, name: &str, json: &str) -> Result<(), Error> {
         match self.request.set(name, json)?.as_str() {
             "budget" => self.lowered = None,
-            "messages" => self.round = next_round(),
+            "messages" => (self.round, self.lowered) = (next_round(), None),
             _ => {}
         }
         self.fill_defaults();
@@ -143,7 +144,16 @@ impl Conversation {
 
     /// What a tool gave, as content: a string, an MCP result, a list of blocks or any other JSON.
     pub fn output(json: &Json) -> Content {
-        let has_blocks = json.is_list() && json.as_str()[1..].trim_start().starts_with('{');
+        const TEXT_KEYS: [&str; 6] =
+            ["type", "text", "annotations", "_meta", "citations", "cache_control"];
+        // Rows of data can have a `type` and a `text` too, and a block would lose the rest.
+        let is_data = |row: &BTreeMap<String, Json>| {
+            row.contains_key("text") && row.keys().any(|key| !TEXT_KEYS.contains(&key.as_str()))
+        };
+        let has_blocks = json.is_list()
+            && json
+                .parse::<Vec<_>>()
+                .is_ok_and(|rows| !rows.is_empty() && !rows.iter().any(is_data));
         match json.as_text() {
             Some(text) => text.into(),
             None if json.is_null() => Text::EMPTY.into(),
@@ -250,7 +260,9 @@ impl Conversation {
         };
         let fits = fits.min(size / 10 * 9).max(1);
         let window = fits.saturating_add(budget.reserve(fits / 3 * 4, output));
-        self.lowered = Some((self.request.model.clone(), window));
+        // A reply that was to be longer than the window has left no room to go by.
+        let window = limit.filter(|_| stated == Some(0)).unwrap_or(window);
+        self.lowered = Some((turn.circumstances.settings.model.clone(), window));
     }
 }
 

@@ -203,3 +203,41 @@ fn a_key_in_snake_case_is_read_or_refused() {
         assert_eq!(chat.set(name, json).map_err(|it| it.to_string()), Ok(()), "{json}");
     }
 }
+
+#[test]
+fn recall_does_not_cost_a_request_its_schema_or_its_search() {
+    let format =
+        r#"{"type": "json_schema", "json_schema": {"name": "a", "schema": {"type": "object"}}}"#;
+    for (name, json) in [("response_format", format), ("tools", r#"[{"googleSearch": {}}]"#)] {
+        for (model, has_recall) in [("gemini-2.5-flash", false), ("gemini-3-pro", true)] {
+            let mut chat = local();
+            chat.request.model = model.into();
+            chat.set(name, json).unwrap();
+            let turn = chat.prepare().unwrap();
+            assert_eq!(body(&turn).to_string().contains("recall"), has_recall, "{model} {name}");
+            assert_eq!(turn.metadata().repairs, []);
+        }
+    }
+}
+
+#[test]
+fn a_lowered_window_is_the_stated_one_and_ends_with_its_history() {
+    let mut chat = local();
+    chat.set("max_tokens", "16000").unwrap();
+    let turn = chat.prepare().unwrap();
+    let said = br#"{"error": {"message": "maximum context length is 8192 tokens. However, you requested 16020 tokens"}}"#;
+    assert_eq!(chat.read(&turn, said).unwrap_err().kind(), "overflow");
+    chat.set("max_tokens", "500").unwrap();
+    let limit = |chat: &mut Conversation| chat.prepare().unwrap().metadata().count("budget.limit");
+    assert_eq!(limit(&mut chat), Some(8192 - 500));
+    chat.set("messages", "[]").unwrap();
+    assert_eq!(limit(&mut chat), None);
+}
+
+#[test]
+fn rows_that_look_like_text_blocks_keep_their_other_fields() {
+    let mut chat = local();
+    let rows = r#"[{"type": "text", "text": "hi", "author": "Bo"}]"#;
+    chat.result("a", Conversation::output(&ce_messages::json::from_str::<Json>(rows).unwrap()));
+    assert!(chat.to_json().unwrap().contains("Bo"));
+}

@@ -56,6 +56,11 @@ const RETRYABLE_CODES: &[&str] = &[
     "api_error",
     "timeout",
     "connect",
+    // What HTTP clients call a connection that broke.
+    "transporterror",
+    "protocolerror",
+    "chunkedencodingerror",
+    "incompleteread",
     "server_error",
     "internal",
     "unavailable",
