@@ -4,7 +4,7 @@ const { inspect } = require('node:util');
 
 const { attempt, classes } = require('./errors.cjs');
 const native = require('./native.cjs');
-const { packed, packedDocument } = require('./packed.cjs');
+const { decoded, packed, packedDocument } = require('./packed.cjs');
 const { Reading, Stream } = require('./reading.cjs');
 
 class Turn {
@@ -76,8 +76,12 @@ class Turn {
 class Conversation {
   #native;
 
-  /** @param {Record<string, unknown>} fields @param {unknown} saved */
-  constructor({ tokenizer, ...fields }, saved = '[]') {
+  /** @param {Record<string, unknown> | string} given @param {unknown} saved */
+  constructor(given, saved = '[]') {
+    /** @type {Record<string, unknown>} */
+    const { tokenizer, ...fields } = typeof given === 'string' ? { model: given } : given;
+    // Fields are set with `set`, and an assignment must not look as if it worked.
+    if (new.target === Conversation) Object.preventExtensions(this);
     this.#native = attempt(() => new native.Conversation(packedDocument(saved), tokenizer));
     this.set(fields);
   }
@@ -109,13 +113,13 @@ class Conversation {
 
   /** @param {unknown} content */
   user(content, { pinned = false } = {}) {
-    this.extend([{ role: 'user', content, ...(pinned && { pinned }) }]);
+    this.extend([{ role: 'user', content: decoded(content), ...(pinned && { pinned }) }]);
   }
 
   /** @param {{id: string} | string} call @param {unknown} output */
   result(call, output, { error = false, pinned = false } = {}) {
     const id = typeof call === 'string' ? call : call.id;
-    const json = packed(output instanceof Error ? String(output) : output);
+    const json = packed(decoded(output));
     attempt(() => this.#native.result(id, json, error || output instanceof Error, pinned));
   }
 

@@ -137,8 +137,8 @@ export class Turn {
 
 /** A request and its history, parsed once. It has the cache layout, the model's window and `recall`. */
 export class Conversation {
-  /** `tokenizer` is the path of a local model's `tokenizer.json`. */
-  constructor(fields: Fields & { model: string; tokenizer?: string });
+  /** Takes fields, or only a model. `tokenizer` is the path of a local model's `tokenizer.json`. */
+  constructor(fields: string | (Fields & { model: string; tokenizer?: string }));
   /** Loads a saved conversation, or a request in any other shape, and then sets `fields`. */
   static fromJSON(
     saved: string | Uint8Array | object,

@@ -13,6 +13,19 @@ const MOST_KEPT_BYTES = 4 << 20;
 /** @type {Buffer | undefined} */
 let spare;
 
+/** @param {string} message */
+const refusal = (message) => new classes.RequestError({ kind: 'request', message });
+
+/** What `JSON.stringify` would make an empty or a useless object of. @param {any} value */
+function plain(value) {
+  if (typeof value.then === 'function') throw refusal('a value is a promise; await it first');
+  if (value instanceof ArrayBuffer) value = new Uint8Array(value);
+  if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set) return [...value];
+  return value instanceof Error ? String(value) : value;
+}
+
 class Packer {
   buffer = spare ?? Buffer.allocUnsafeSlow(1 << 16);
   at = 0;
@@ -49,15 +62,13 @@ class Packer {
     this.byte(MARK);
   }
 
-  /** As `JSON.stringify` has it, but that bytes are base64. @param {any} value @param {number} depth */
+  /** As `JSON.stringify` has it, but for what `plain` mends. @param {any} value @param {number} depth */
   value(value, depth) {
     if (typeof value === 'string') return this.string(value);
     if (typeof value === 'bigint') return this.string(String(value));
     if (typeof value !== 'object' || value === null) return this.raw(JSON.stringify(value) ?? 'null');
-    if (depth > MOST_LEVELS) {
-      throw new classes.RequestError({ kind: 'request', message: 'a value contains itself' });
-    }
-    if (value instanceof Uint8Array) return this.string(Buffer.from(value).toString('base64'));
+    if (depth > MOST_LEVELS) throw refusal('a value contains itself');
+    if (!Array.isArray(value) && value.constructor !== Object) value = plain(value);
     if (typeof value.toJSON === 'function') value = value.toJSON();
     if (typeof value !== 'object' || value === null) this.value(value, depth);
     else if (Array.isArray(value)) this.list(value, depth + 1);
@@ -103,10 +114,13 @@ function pack(write) {
 /** @param {unknown} value */
 const packed = (value) => pack((packer) => packer.value(value, 0));
 
-/** The same, where text and bytes are JSON already. @param {unknown} value */
+/** Bytes by themselves, such as a command's output, are text. @param {unknown} value */
+const decoded = (value) => (value instanceof Uint8Array ? new TextDecoder().decode(value) : value);
+
+/** As `packed`, where text and bytes are JSON already. @param {unknown} value */
 function packedDocument(value) {
-  const text = value instanceof Uint8Array ? new TextDecoder().decode(value) : value;
+  const text = decoded(value);
   return typeof text === 'string' ? pack((packer) => packer.raw(text)) : packed(value);
 }
 
-module.exports = { packed, packedDocument };
+module.exports = { decoded, packed, packedDocument };

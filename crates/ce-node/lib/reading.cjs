@@ -61,9 +61,13 @@ class Reading {
     /** @type {any} */
     const { status, statusCode, $metadata, error, body, name, message, cause } = given;
     const code = [status, statusCode, $metadata?.httpStatusCode].find((it) => it >= 100 && it < 600);
-    // `fetch` tells of a broken connection only in its error's cause.
-    const kinds = [name, given.constructor.name, cause?.code && 'connection'].join(' ');
-    attempt(() => this.#native.fail(code, kinds, packedDocument(error ?? body ?? message)), given);
+    const kinds = `${name} ${given.constructor.name}`;
+    // A fault of the caller's own, and an abort that it asked for, are left as they are.
+    if ((given instanceof TypeError && !cause) || /Abort/.test(kinds)) throw given;
+    // `fetch` tells of a broken connection only in a cause, which a client may wrap again.
+    const isBroken = [cause, cause?.cause, cause?.cause?.cause].some((it) => it?.code);
+    const said = packedDocument(error ?? body ?? message);
+    attempt(() => this.#native.fail(code, isBroken ? 'connection' : kinds, said), given);
   }
 }
 
@@ -104,10 +108,7 @@ class Stream {
         for (const event of this.#reading.push(piece)) yield event;
       }
     } catch (error) {
-      // A fault of the caller's own, and an abort that it asked for, are left as they are.
-      const { name, cause, constructor } = /** @type {any} */ (error) ?? {};
-      const isOwn = (error instanceof TypeError && !cause) || /Abort/.test(name + constructor?.name);
-      if (!isOwn) this.#reading.throwIfFailure(error);
+      this.#reading.throwIfFailure(error);
       throw error;
     }
     const [events, reply] = this.#reading.finish();

@@ -115,4 +115,17 @@ test('a connection that breaks can be tried again', async () => {
   const turn = build({ model: 'gpt-4o', messages: [] });
   const broken = new TypeError('terminated', { cause: { code: 'UND_ERR_SOCKET' } });
   await assert.rejects(ask(turn, () => Promise.reject(broken), true), ce.RetryableError);
+  assert.throws(() => turn.read(new Error('terminated', { cause: broken })), ce.RetryableError);
+  assert.throws(() => turn.read(new OpenAI.APIUserAbortError()), OpenAI.APIUserAbortError);
+});
+
+test('a result that JSON would empty is kept or refused', () => {
+  const chat = new Conversation('gpt-4o');
+  assert.throws(() => chat.result('a', Promise.resolve(1)), /await it/);
+  assert.throws(() => (chat.model = 'other'), TypeError);
+  chat.result('a', Buffer.from('hello'));
+  chat.result('b', { seen: new Set([1]), by: new Map([['k', new Error('no')]]) });
+  const [first, second] = chat.get('messages');
+  assert.equal(first.content, 'hello');
+  assert.match(JSON.stringify(second).replaceAll('\\', ''), /"seen":\[1\],"by":\{"k":"Error: no"/);
 });

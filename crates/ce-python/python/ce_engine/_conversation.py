@@ -5,7 +5,7 @@ from __future__ import annotations
 from . import _native
 from ._errors import RequestError
 from ._results import Call, loads
-from ._turn import Turn
+from ._turn import Turn, as_tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,13 +55,14 @@ class Conversation:
     def set(self, **fields: Any) -> None:
         """Sets fields of the request. `None` gives one its default."""
         for name, value in fields.items():
-            self._native.set(name, value)
+            self._native.set(name, as_tools(value) if name == "tools" else value)
             if name in ("response_format", "responseFormat"):
                 self._output_type = value
 
     def user(self, content: object, *, pinned: bool = False) -> None:
         """Adds the user's text, or list of parts. No limit ever cuts a `pinned` message."""
-        self.extend([{"role": "user", "content": content} | ({"pinned": True} if pinned else {})])
+        message = {"role": "user", "content": _decoded(content)}
+        self.extend([message | ({"pinned": True} if pinned else {})])
 
     def result(
         self, call: Call | str, output: object, *, error: bool = False, pinned: bool = False
@@ -69,11 +70,13 @@ class Conversation:
         """Adds what a call gave: text, an MCP result or other JSON. An exception is a failure."""
         if isinstance(output, BaseException):
             output, error = f"{type(output).__name__}: {output}", True
-        self._native.result(call if isinstance(call, str) else call.id, output, error, pinned)
+        self._native.result(
+            call if isinstance(call, str) else call.id, _decoded(output), error, pinned
+        )
 
     def extend(self, messages: Iterable[object]) -> None:
         """Adds messages in any shape."""
-        self._native.extend(list(messages))
+        self._native.extend([messages] if isinstance(messages, dict) else list(messages))
 
     def prepare(self, *, stream: bool = False) -> Turn:
         """Builds the next request. With `stream`, it asks for its reply as a stream."""
@@ -113,3 +116,8 @@ class Conversation:
 
     def __repr__(self) -> str:
         return f"Conversation({self.model!r}, to={self.target!r}, {len(self._native)} messages)"
+
+
+def _decoded(content: object) -> object:
+    """Bytes by themselves, such as a command's output, are text. Within a part they are data."""
+    return content.decode(errors="replace") if isinstance(content, bytes | bytearray) else content

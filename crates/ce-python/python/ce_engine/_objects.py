@@ -5,6 +5,7 @@ import datetime
 import decimal
 import enum
 import os
+import types
 import uuid
 from collections.abc import Mapping
 from typing import Any
@@ -15,6 +16,8 @@ from ._schemas import response_format, tool
 
 def plain(value: Any) -> object:
     """A simpler value that means the same."""
+    if isinstance(value, types.GenericAlias):
+        raise RequestError(f"`{value}` is no object; make it a field of a model")
     if isinstance(value, type):
         return response_format(value)
     if hasattr(value, "model_dump"):
@@ -30,6 +33,8 @@ def plain(value: Any) -> object:
     for kinds, convert in _CONVERSIONS:
         if isinstance(value, kinds):
             return convert(value)
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers.
+        return value.tolist()
     if callable(value):
         return tool(value)
     raise RequestError(f"a `{type(value).__name__}` has no JSON form")
@@ -48,9 +53,17 @@ def failure(error: BaseException) -> tuple[int | None, str, object]:
     holders = [(error, "status_code"), (error, "code"), (response, "status_code")]
     codes = (getattr(holder, name, None) for holder, name in holders)
     status = next((code for code in codes if isinstance(code, int) and 100 <= code < 600), None)
-    body = getattr(error, "body", None) or getattr(error, "details", None)
+    body = getattr(error, "body", None) or getattr(error, "details", None) or _said(error)
     names = " ".join(kind.__name__ for kind in type(error).__mro__)
     return status, names, body if isinstance(body, dict | str | bytes) else str(error)
+
+
+def _said(error: Any) -> object:
+    """The body that a plain HTTP client's exception came with, if it can still be read."""
+    try:
+        return error.read() if hasattr(error, "read") else error.response.text or None
+    except (AttributeError, OSError, RuntimeError):
+        return None
 
 
 _CONVERSIONS: list[tuple[Any, Any]] = [

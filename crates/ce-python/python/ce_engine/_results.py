@@ -87,7 +87,9 @@ class Reply(_Record):
     @property
     def parsed(self) -> Any:
         """The text as JSON, or as an instance if `response_format` is a pydantic model."""
-        return getattr(self._output_type, "model_validate_json", loads)(self.text)
+        # A model that was given the schema as an instruction may answer in a code block.
+        text = self.text.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
+        return getattr(self._output_type, "model_validate_json", loads)(text)
 
     def __repr__(self) -> str:
         import reprlib

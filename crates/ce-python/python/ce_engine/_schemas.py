@@ -2,7 +2,9 @@
 
 import dataclasses
 import enum
+import functools
 import inspect
+import re
 import types
 import typing
 from collections.abc import Callable, Collection, Mapping
@@ -13,30 +15,62 @@ from ._errors import RequestError
 Json = dict[str, Any]
 
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
+_BOUNDS = {
+    "ge": "minimum",
+    "gt": "exclusiveMinimum",
+    "le": "maximum",
+    "lt": "exclusiveMaximum",
+    "pattern": "pattern",
+}
 
 
 def tool(function: Callable[..., object]) -> Json:
-    """A function as a tool, with its docstring as the description."""
-    name = getattr(function, "__name__", "")
+    """A function or a class as a tool, with its docstring as the description."""
+    bound = function.keywords if isinstance(function, functools.partial) else {}
+    defined = function.func if isinstance(function, functools.partial) else function
+    name = getattr(defined, "__name__", "")
     if not name.isidentifier():
         raise RequestError("a function that is a tool needs a name; define it with `def`")
-    parameters = inspect.signature(function).parameters.values()
-    named = [it for it in parameters if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)]
-    hints = typing.get_type_hints(function, include_extras=True)
     writer = _Writer()
-    schema = writer.members(
-        {it.name: hints.get(it.name, Any) for it in named},
-        [it.name for it in named if it.default is it.empty],
-    )
-    description = inspect.getdoc(function)
+    if isinstance(function, type):
+        schema = writer.schema(function)
+    else:
+        parameters = inspect.signature(function).parameters.values()
+        named = [it for it in parameters if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)]
+        named = [it for it in named if it.name not in bound]
+        required = [it.name for it in named if _is_required(it.default)]
+        schema = writer.members({it.name: _hint(defined, it) for it in named}, required)
+    description = inspect.cleandoc(defined.__doc__) if defined.__doc__ else None
     return {"name": name, "description": description, "parameters": writer.whole(schema)}
+
+
+def _is_required(default: Any) -> bool:
+    """A default may be pydantic's `Field`."""
+    return default is inspect.Parameter.empty or getattr(default, "is_required", bool)()
+
+
+def _hint(function: Callable[..., object], parameter: inspect.Parameter) -> object:
+    """Resolves this annotation alone, since the return type need not exist at run time."""
+    given = Any if parameter.annotation is parameter.empty else parameter.annotation
+    holder = types.SimpleNamespace(__annotations__={"it": given})
+    names = getattr(inspect.unwrap(function), "__globals__", {})
+    try:
+        hint = typing.get_type_hints(holder, names, include_extras=True)["it"]
+    except NameError as error:
+        where = f"`{parameter.name}` of the tool `{function.__name__}`"
+        raise RequestError(f"the type of {where} must be known to its module: {error}") from None
+    is_field = hasattr(parameter.default, "is_required")
+    return typing.Annotated[hint, parameter.default] if is_field else hint
 
 
 def response_format(model: type) -> Json:
     """A pydantic model, a dataclass or a `TypedDict` as the shape of a reply."""
     writer = _Writer()
-    schema = writer.whole(writer.schema(model))
-    return {"type": "json_schema", "json_schema": {"name": model.__name__, "schema": schema}}
+    name = re.sub(r"[^\w-]", "_", model.__name__, flags=re.ASCII)[:64]
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": name, "schema": writer.whole(writer.schema(model))},
+    }
 
 
 class _Writer:
@@ -48,6 +82,8 @@ class _Writer:
         self.open: list[object] = []
 
     def whole(self, schema: Json) -> Json:
+        if "$ref" in schema:  # A model that holds itself. Every API wants an object at the root.
+            schema = self.definitions[schema["$ref"].rpartition("/")[2]]
         return schema | ({"$defs": self.definitions} if self.definitions else {})
 
     def members(self, hints: Mapping[str, Any], required: Collection[str]) -> Json:
@@ -58,9 +94,9 @@ class _Writer:
     def schema(self, hint: Any) -> Json:
         origin, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
         if origin is typing.Annotated:
-            notes = (getattr(note, "description", note) for note in inner[1:])
-            texts = [note for note in notes if isinstance(note, str)]
-            return self.schema(inner[0]) | ({"description": " ".join(texts)} if texts else {})
+            return self.schema(inner[0]) | _noted(inner[1:])
+        if hasattr(hint, "__supertype__"):  # A `NewType`.
+            return self.schema(hint.__supertype__)
         if origin is typing.Literal:
             return _one_of(inner)
         if origin in (typing.Union, types.UnionType):
@@ -91,7 +127,11 @@ class _Writer:
             return self.members(typing.get_type_hints(kind, include_extras=True), needed)
         if hasattr(kind, "__required_keys__"):
             hints = typing.get_type_hints(kind, include_extras=True)
-            return self.members(hints, kind.__required_keys__)
+            # Where annotations are strings, the class cannot see its own `NotRequired`.
+            optional = {
+                key for key, it in hints.items() if "NotRequired" in str(typing.get_origin(it))
+            }
+            return self.members(hints, kind.__required_keys__ - optional)
         if issubclass(kind, Mapping | Collection) and not issubclass(kind, str | bytes):
             return self.of_container(kind, inner)
         # A path, a date or an id, which the model writes as text.
@@ -104,6 +144,16 @@ class _Writer:
         if len(items) > 1:
             return {"type": "array", "prefixItems": items}
         return {"type": "array", "items": items[0] if items else {}}
+
+
+def _noted(notes: Collection[Any]) -> Json:
+    """What strings and pydantic's `Field`s say of a type."""
+    notes = [*notes, *(bound for note in notes for bound in getattr(note, "metadata", ()))]
+    described = (getattr(note, "description", note) for note in notes)
+    texts = [text for text in described if isinstance(text, str)]
+    found = ((key, getattr(note, name, None)) for note in notes for name, key in _BOUNDS.items())
+    bounds = {key: value for key, value in found if isinstance(value, int | float | str)}
+    return bounds | ({"description": " ".join(texts)} if texts else {})
 
 
 def _one_of(values: Collection[object]) -> Json:

@@ -116,7 +116,7 @@ class Stream:
             for piece in pieces:
                 yield from push(piece, False)
         except Exception as error:
-            _raise_if_clients(self._reading, error)
+            _raise_if_failure(self._reading, error)
             raise
         yield from self._finish()
 
@@ -127,7 +127,7 @@ class Stream:
                 for event in push(piece, False):
                     yield event
         except Exception as error:
-            _raise_if_clients(self._reading, error)
+            _raise_if_failure(self._reading, error)
             raise
         for event in self._finish():
             yield event
@@ -146,7 +146,20 @@ def build(request: Mapping[str, Any] | Sequence[Any] | str | bytes, to: str | No
 
     Without `to` that is the model's own. It gives the same body as `ce build --to`.
     """
-    return Turn(_native.build(request, to))
+    if not isinstance(request, dict):
+        return Turn(_native.build(request, to))
+    if "tools" in request:
+        request = request | {"tools": as_tools(request["tools"])}
+    return Turn(_native.build(request, to), None, request.get("response_format"))
+
+
+def as_tools(tools: Any) -> object:
+    """Among tools a class is one too. Anywhere else it is the shape of a reply."""
+    if not (isinstance(tools, list | tuple) and any(isinstance(it, type) for it in tools)):
+        return tools
+    from ._schemas import tool
+
+    return [tool(it) if isinstance(it, type) else it for it in tools]
 
 
 def read_reply(ticket: Mapping[str, Any] | str | bytes, reply: object) -> Reply:
@@ -156,24 +169,24 @@ def read_reply(ticket: Mapping[str, Any] | str | bytes, reply: object) -> Reply:
 
 def _read(reading: _native.Reading, reply: object, output_type: object) -> Reply:
     _raise_if_failure(reading, reply)
+    if hasattr(reply, "status_code") and hasattr(reply, "content"):  # An HTTP client's response.
+        if reply.status_code >= 400:
+            reading.fail(reply.status_code, "", reply.content)
+        reply = reply.content
     reading.push(reply, True)
     return Reply(loads(reading.finish()[1]), output_type)
 
 
 def _raise_if_failure(reading: _native.Reading, given: object) -> None:
-    if isinstance(given, Error):
+    """A client's exception becomes ours. The caller's own, such as a `TypeError`, does not."""
+    if not isinstance(given, BaseException):
+        return
+    is_own = type(given).__module__ == "builtins" and not isinstance(given, OSError)
+    if is_own or isinstance(given, Error) or not isinstance(given, Exception):
         raise given
-    if isinstance(given, BaseException):
-        from ._objects import failure
+    from ._objects import failure
 
-        try:
-            reading.fail(*failure(given))
-        except Error as ours:
-            raise ours from given
-
-
-def _raise_if_clients(reading: _native.Reading, error: Exception) -> None:
-    """A fault of the caller's own, such as a `TypeError`, is left as it is."""
-    is_own = type(error).__module__ == "builtins" and not isinstance(error, OSError)
-    if not (is_own or isinstance(error, Error)):
-        _raise_if_failure(reading, error)
+    try:
+        reading.fail(*failure(given))
+    except Error as ours:
+        raise ours from given
