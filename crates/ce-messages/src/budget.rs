@@ -147,9 +147,8 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
 
 /// Gemini before 3 takes functions with neither a schema nor its own tools, which matter more.
 fn first_function_would_clash(context: &Context<'_>, settings: &Settings) -> bool {
-    let cannot_mix = |model: Model| model.structured_output && !model.structured_output_with_tools;
     let has_schema = settings.common.iter().any(|(key, _)| key == "response_format");
     (has_schema || !context.tools.is_empty())
         && context.tools.iter().all(Tool::is_provided)
-        && settings.model_entry().is_ok_and(cannot_mix)
+        && settings.model_entry().is_ok_and(|model| model.schema_excludes_tools())
 }

@@ -153,6 +153,11 @@ impl Model {
         self.manual_thinking && self.efforts.is_some_and(Efforts::is_empty)
     }
 
+    /// Whether it enforces a schema, but not in a request that has functions.
+    pub fn schema_excludes_tools(&self) -> bool {
+        self.structured_output && !self.structured_output_with_tools
+    }
+
     /// Whether thinking can be turned off in a request with that effort, or with none.
     pub fn can_stop_thinking(&self, effort: Option<Effort>) -> bool {
         self.thinking_off_up_to.is_some_and(|most| effort.or(self.default_effort) <= Some(most))

@@ -34,9 +34,8 @@ fn write(value: &Bound<'_, PyAny>, out: &mut Vec<u8>, depth: usize) -> PyResult<
         // A file read with `surrogateescape` has halves of characters, which UTF-8 cannot hold.
         Writer::new(out).value(&*text.to_string_lossy());
     } else if depth > 2 * MAX_DEPTH || out.len() > MAX_BYTES {
-        let too_deep =
-            ReadError::new("", format!("nesting is over the limit of {MAX_DEPTH} levels"));
-        let error = if out.len() > MAX_BYTES { ReadError::too_large() } else { too_deep };
+        let error =
+            if out.len() > MAX_BYTES { ReadError::too_large() } else { ReadError::too_deep() };
         return Err(raised(value.py(), &error.into()));
     } else if let Ok(members) = value.cast::<PyDict>() {
         out.push(b'{');

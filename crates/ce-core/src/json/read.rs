@@ -42,7 +42,8 @@ impl ReadError {
         Self::new("", format!("not valid {encoding}; save it as UTF-8"))
     }
 
-    pub(crate) fn too_deep() -> Self {
+    /// The error for nesting over [`MAX_DEPTH`].
+    pub fn too_deep() -> Self {
         Self::new("", format!("nesting is over the limit of {MAX_DEPTH} levels"))
     }
 

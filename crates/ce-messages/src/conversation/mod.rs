@@ -117,7 +117,7 @@ impl Conversation {
 
     /// The API that bodies are written for: the request's `to`, or else the model's own.
     pub fn target(&self) -> Target {
-        self.request.to.unwrap_or_else(|| Target::for_model(&self.request.model))
+        target_of(&self.request)
     }
 
     /// Adds the user's message, and gives it so that it can be pinned.
@@ -266,6 +266,10 @@ impl Conversation {
     }
 }
 
+fn target_of(request: &Request) -> Target {
+    request.to.unwrap_or_else(|| Target::for_model(&request.model))
+}
+
 fn default_budget() -> Budget {
     Budget { recall: Some(true), ..Budget::default() }
 }
@@ -274,7 +278,7 @@ impl Turn {
     /// The turn for a request that no conversation holds, with none of a conversation's defaults.
     /// With no target, it is for the request's `to`, or else the model's own API.
     pub fn of(mut request: Request, target: Option<Target>) -> Result<Self, Error> {
-        let target = target.or(request.to).unwrap_or_else(|| Target::for_model(&request.model));
+        let target = target.unwrap_or_else(|| target_of(&request));
         Self::new(&ENGINE, &mut request, target, |engine, request, body| {
             engine.drain_to(request, Some(target), &mut Writer::new(body))
         })

@@ -22,7 +22,7 @@ def plain(value: Any) -> object:
         return response_format(value)
     if hasattr(value, "model_dump"):
         # The defaults of an SDK's reply were never sent. Those of MCP's blocks say what they are.
-        is_reply = not type(value).__module__.startswith("mcp") and is_of_an_sdk(value)
+        is_reply = is_of_an_sdk(value)
         dumped = value.model_dump(
             mode="json", by_alias=True, exclude_unset=is_reply, warnings=False
         )

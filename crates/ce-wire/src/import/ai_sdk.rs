@@ -81,7 +81,7 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
                 }
             }
         }
-        role => say(if role == Role::System { role } else { Role::User }, &parts, history),
+        role => say(role, &parts, history),
     }
     Ok(())
 }
@@ -230,16 +230,18 @@ fn add_call(
     let outcome = match state.as_str() {
         "output-available" | "result" => {
             let output = part.get("output").or(part.get("result"));
-            output.map_or_else(
-                || Outcome { parts: Some(Vec::new()), ..Outcome::default() },
-                Outcome::of,
-            )
+            success(output)
         }
         "output-error" => failure(part.text("errorText")),
         "output-denied" => denial(&part.object("approval")),
         _ => return None,
     };
     Some(Answer { id: part.text("toolCallId"), name, outcome })
+}
+
+/// A tool that gave nothing has still answered.
+fn success(output: Option<&Json>) -> Outcome {
+    output.map_or_else(|| Outcome { parts: Some(Vec::new()), ..Outcome::default() }, Outcome::of)
 }
 
 fn failure(text: Text) -> Outcome {
@@ -256,8 +258,7 @@ fn answer(part: &Object, name: Text, history: &History) -> Answer {
     let mut outcome = match output.kind().as_str() {
         "execution-denied" => denial(&output),
         "content" => Outcome { parts: Some(history.parts(value)), ..Outcome::default() },
-        _ => value
-            .map_or_else(|| Outcome { parts: Some(Vec::new()), ..Outcome::default() }, Outcome::of),
+        _ => success(value),
     };
     outcome.is_error |= part.is("isError") || output.kind().starts_with("error-");
     Answer { id: part.text("toolCallId"), name, outcome }

@@ -154,6 +154,8 @@ impl History {
 
     /// Adds a message of the system's or the user's, unless it has nothing.
     pub(crate) fn say(&mut self, role: Role, parts: Vec<Part>) {
+        // Any role but the system is taken for the user.
+        let role = if role == Role::System { role } else { Role::User };
         if !parts.is_empty() {
             self.push(Message::new(role, content_of(parts)));
         }

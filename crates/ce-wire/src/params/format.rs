@@ -88,7 +88,7 @@ impl Params {
     /// The format's JSON text, which is billed like the prompt.
     pub(crate) fn format_text(&self) -> Option<Text> {
         self.given(Setting::Format)?;
-        Some(format!("{ONLY_JSON} that fits this schema: {}", self.spelt(Setting::Format)).into())
+        Some(asking_for(&self.spelt(Setting::Format)).into())
     }
 
     /// Sends the format, and gives the instruction that must stand in for it or go with it.
@@ -106,7 +106,7 @@ impl Params {
             return None;
         };
         let (model, settings) = (&rules.model, &rules.profile.settings);
-        let clashes = has_tools && model.structured_output && !model.structured_output_with_tools;
+        let clashes = has_tools && model.schema_excludes_tools();
         let is_spelt = |format: &Format| !clashes && !(settings.spell_format)(format).is_empty();
         let takes_schema = model.structured_output && is_spelt(&asked);
         let is_unchecked = first.is_own && !Demands::of_output(rules, true).has_subset();
@@ -115,7 +115,7 @@ impl Params {
         if let Format::Schema(shape) = &mut format
             && !(takes_schema && (is_unchecked || shape.fit(first.path, rules, repairs)))
         {
-            instruction = Some(format!("{ONLY_JSON} that fits this schema: {}", shape.schema));
+            instruction = Some(asking_for(&shape.schema));
             format = if shape.schema["type"] == "object" { Format::Json } else { Format::Text };
         }
         let lacks_word = || settings.json_needs_the_word && !mentions_json();
@@ -140,4 +140,9 @@ impl Params {
         }
         instruction.map(Text::from)
     }
+}
+
+/// What stands for a schema that cannot be enforced.
+fn asking_for(schema: &dyn std::fmt::Display) -> String {
+    format!("{ONLY_JSON} that fits this schema: {schema}")
 }

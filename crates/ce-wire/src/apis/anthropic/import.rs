@@ -48,7 +48,7 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             parts.extend(history.parts(Some(json)));
         }
     }
-    history.say(if row.role() == Role::System { Role::System } else { Role::User }, parts);
+    history.say(row.role(), parts);
     Ok(())
 }
 

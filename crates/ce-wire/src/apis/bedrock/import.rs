@@ -78,7 +78,7 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             None => parts.extend(history.parts(Some(json))),
         }
     }
-    history.say(if row.role() == Role::System { Role::System } else { Role::User }, parts);
+    history.say(row.role(), parts);
     Ok(())
 }
 

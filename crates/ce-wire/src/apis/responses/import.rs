@@ -67,7 +67,6 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             history.turn(Some(target)).open_apart(Body::Opaque(answer));
         }
         ("" | "message", role) if row.has("role") && role != Role::Assistant => {
-            let role = if role == Role::System { role } else { Role::User };
             history.say(role, history.parts(row.get("content")));
         }
         _ => {
