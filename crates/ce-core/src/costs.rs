@@ -1,6 +1,6 @@
 //! How the budget learns what a target sends.
 
-use crate::{Message, Passage, Text, Tool};
+use crate::{Content, Message, Passage, Text, Tool};
 
 /// Counts tokens, usually remembering counts by content.
 pub trait CountTokens {
@@ -17,9 +17,20 @@ pub trait CountTokens {
         self.count_joined(&mut passage.texts())
     }
 
+    /// The tokens of a message's text parts.
+    fn count_content(&self, content: &Content) -> usize {
+        content.passages().map(|passage| self.count_passage(passage)).sum()
+    }
+
     /// The tokens of the text that `make` gives, which must depend only on `label` and `inputs`.
     /// A counter that remembers calls `make` only the first time.
     fn count_derived(&self, label: &str, inputs: &[&str], make: &dyn Fn() -> String) -> usize;
+
+    /// What `count` gives, which must depend only on this counter and on what `key` is a random
+    /// hash of. A counter that remembers calls `count` only the first time.
+    fn remembered(&self, _key: u64, count: &dyn Fn() -> usize) -> usize {
+        count()
+    }
 }
 
 /// What a model API adds to the text of a prompt. Every figure is an upper bound that does not
@@ -42,7 +53,6 @@ pub trait TargetCosts {
 
     /// The tokens of a message with its text.
     fn whole(&self, message: &Message, counter: &dyn CountTokens) -> usize {
-        let text = message.content.passages().map(|passage| counter.count_passage(passage));
-        text.sum::<usize>() + self.message(message, counter)
+        counter.count_content(&message.content) + self.message(message, counter)
     }
 }

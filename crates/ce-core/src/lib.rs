@@ -45,7 +45,7 @@ pub use json::Json;
 pub use message::{
     Attachments, Card, Content, ContextSelection, File, FilePart, Form, LineRange, Media, Message,
     MessageMetadata, PageSelection, Part, Place, Plugin, Reaction, Reasoning, Role, Snapshot,
-    Source, TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
+    Source, StoredReplay, TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
 };
 pub use notes::{Clock, Notes, PromptSize, SentBlock, Spot, SummaryNote};
 pub use passage::{Holders, Kind, Passage, STORED, Segment};

@@ -4,7 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Message, Text};
+use crate::Text;
 
 /// What a build leaves for later ones. It goes into the ticket, and from there into the reply's
 /// `metadata.replay`, so the engine itself keeps no state. Fields may be added, and never changed.
@@ -98,30 +98,6 @@ pub struct PromptSize {
 }
 
 impl Notes {
-    /// The notes that a stored reply holds. Damaged ones read as absent.
-    pub fn of(message: &Message) -> Option<Self> {
-        #[derive(Deserialize)]
-        struct Replay {
-            notes: Notes,
-        }
-
-        let replay = message.metadata.as_ref()?.replay.as_ref()?;
-        replay.may_contain("notes").then(|| replay.parse().ok())?.map(|Replay { notes }| notes)
-    }
-
-    /// Whether a stored reply is a turn that the provider paused.
-    pub fn is_paused(message: &Message) -> bool {
-        #[derive(Deserialize)]
-        struct Replay {
-            paused: bool,
-        }
-
-        let replay = message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref());
-        replay.is_some_and(|it| {
-            it.may_contain("paused") && it.parse().is_ok_and(|Replay { paused }| paused)
-        })
-    }
-
     /// Whether there is nothing to store.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()

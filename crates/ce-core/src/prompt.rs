@@ -2,8 +2,8 @@
 
 use crate::json::{WriteJson, Writer};
 use crate::{
-    Content, EngineTools, Json, Message, MessageMetadata, Notes, Reasoning, Role, Text, Tool,
-    ToolCall, ToolError, Trace,
+    Content, EngineTools, Message, MessageMetadata, Notes, Reasoning, Role, StoredReplay, Text,
+    Tool, ToolCall, ToolError, Trace,
 };
 
 /// What a model is sent. It cannot hold a card or an unknown role.
@@ -80,7 +80,7 @@ pub struct Step {
     /// The model that wrote the turn. May be empty.
     pub model: Text,
     /// The stored `metadata.replay`.
-    pub replay: Option<Json>,
+    pub replay: Option<StoredReplay>,
 }
 
 /// What a tool turn has besides content.

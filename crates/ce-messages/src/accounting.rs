@@ -44,7 +44,8 @@ impl Engine {
         let _ = steps
             .replace(budget::STEP, budget::step(self.memory.clone(), budget::Overflow::IsLeft));
         let _ = steps.replace(pipeline::ATTACHMENTS, without_urls);
-        let mut run = engine::run(&steps, Context::new(&request.messages), request, None)?;
+        let (context, settings) = (Context::new(&request.messages), request.settings());
+        let mut run = engine::run(&steps, context, request, None, &settings)?;
 
         // A task's recorded usage is its sub-agent's, not the size of the report that is sent.
         let tasks =
@@ -61,9 +62,7 @@ impl Engine {
         }
 
         let mut threshold = Threshold::default();
-        if let Some(window) =
-            request.budget.as_ref().and_then(|_| request.window(&request.settings()))
-        {
+        if let Some(window) = request.budget.as_ref().and_then(|_| request.window(&settings)) {
             threshold.max_window_tokens = window;
         }
         let check = threshold.check(accounting.raw_total);

@@ -104,4 +104,9 @@ impl CountTokens for Chosen<'_> {
     fn count_derived(&self, label: &str, inputs: &[&str], make: &dyn Fn() -> String) -> usize {
         self.with_margin(self.counter.count_derived(label, inputs, make))
     }
+
+    /// What `count` gives has the margin already.
+    fn remembered(&self, key: u64, count: &dyn Fn() -> usize) -> usize {
+        self.counter.remembered(key ^ self.margin.map_or(0, f64::to_bits), count)
+    }
 }

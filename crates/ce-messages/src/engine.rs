@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ce_core::json::Writer;
 use ce_core::{Context, Pipeline, PipelineError, Run};
 use ce_tokens::Counter;
-use ce_wire::{Reply, Target, Ticket};
+use ce_wire::{Reply, Settings, Target, Ticket};
 
 use crate::budget::{self, Memory, Overflow};
 use crate::counting::Counters;
@@ -56,8 +56,20 @@ impl Engine {
         request: &Request,
         target: impl Into<Option<Target>>,
     ) -> Result<Built, Error> {
-        let run = run(&self.pipeline, Context::new(&request.messages), request, target.into())?;
-        Built::new(run, request).checked(request)
+        self.build_in(Context::new(&request.messages), request, target.into(), &request.settings())
+    }
+
+    /// `settings` are the request's.
+    #[inline]
+    pub(crate) fn build_in(
+        &self,
+        context: Context<'_>,
+        request: &Request,
+        target: Option<Target>,
+        settings: &Settings,
+    ) -> Result<Built, Error> {
+        Built::new(run(&self.pipeline, context, request, target, settings)?, request)
+            .checked(request)
     }
 
     /// Builds the request body for `target`, and the ticket that reads its reply.
@@ -93,8 +105,7 @@ impl Engine {
         writer: &mut Writer<'_>,
     ) -> Result<Built, Error> {
         let context = Context::from_messages(std::mem::take(&mut request.messages));
-        let run = run(&self.pipeline, context, request, target)?;
-        let mut built = Built::new(run, request).checked(request)?;
+        let mut built = self.build_in(context, request, target, &request.settings())?;
         match target {
             Some(target) => built.ticket = Some(built.render(request, target, writer)?),
             None => _ = writer.value(&built),
@@ -126,9 +137,10 @@ pub(crate) fn run(
     context: Context<'_>,
     request: &Request,
     target: Option<Target>,
+    settings: &Settings,
 ) -> Result<Run, PipelineError> {
     let is_counted = request.budget.is_some() || request.tool_search.is_some();
-    let costs = is_counted.then(|| ce_wire::costs_for(target, &request.settings()));
+    let costs = is_counted.then(|| ce_wire::costs_for(target, settings));
     // Rebinding shortens its lifetime, so that it can borrow `costs`.
     let mut context = context;
     context.layout = request.layout.unwrap_or_default();

@@ -57,15 +57,17 @@ impl Built {
         Ok(ticket)
     }
 
-    /// The only way from a build to a target. A step that aborts skips those that make it safe to send.
+    /// A step that aborts skips those that make a prompt safe to send.
+    pub(crate) fn check_finished(&self) -> Result<(), Error> {
+        self.abort_reason.clone().map_or(Ok(()), |reason| Err(Error::Aborted(reason)))
+    }
+
     pub(crate) fn with_asked<T>(
         &self,
         request: &Request,
         then: impl FnOnce(&Asked<'_>) -> Result<T, RenderError>,
     ) -> Result<T, Error> {
-        if let Some(reason) = &self.abort_reason {
-            return Err(Error::Aborted(reason.clone()));
-        }
+        self.check_finished()?;
         let (settings, manifests) = (&request.settings(), &request.tools_config.manifests);
         Ok(then(&Asked { prompt: &self.prompt, settings, manifests })?)
     }

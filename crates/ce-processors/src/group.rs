@@ -108,8 +108,7 @@ pub fn transform_group_roles<'a>(
                 detail,
             ));
         }
-        let replay = message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref());
-        if replay.is_some_and(|replay| replay.may_contain("opaque")) {
+        if message.replay().is_some_and(ce_core::StoredReplay::has_opaque_block) {
             let detail = "left out what a provider ran for another agent";
             context.metadata.repairs.push(Repair::new(
                 RepairKind::BlockDropped,

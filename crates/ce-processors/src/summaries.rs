@@ -1,8 +1,6 @@
 //! The summaries that the engine asked for, as stored rows.
 
-use ce_core::{
-    Content, Context, Message, Notes, Part, Repair, RepairKind, Role, Rows, SummaryNote, Text,
-};
+use ce_core::{Content, Context, Message, Part, Repair, RepairKind, Role, Rows, SummaryNote, Text};
 use twox_hash::XxHash3_128;
 
 use crate::history::is_leftover;
@@ -40,10 +38,9 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
 
 /// A note that is damaged reads as that of a summary that failed.
 pub(crate) fn summary_note(message: &Message) -> Option<SummaryNote> {
-    let metadata =
-        message.metadata.as_ref().filter(|_| message.trace.stored_role == Role::CompressedGroup)?;
-    let is_ours = metadata.replay.as_ref()?.may_contain("summary");
-    is_ours.then(|| Notes::of(message).and_then(|notes| notes.summary).unwrap_or_default())
+    let replay = message.replay().filter(|_| message.trace.stored_role == Role::CompressedGroup)?;
+    let note = || replay.notes().and_then(|notes| notes.summary.clone()).unwrap_or_default();
+    replay.json().may_contain("summary").then(note)
 }
 
 /// A digest of what rows say. It is a sum, so that it holds when an application regroups them into

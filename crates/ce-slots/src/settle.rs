@@ -6,8 +6,7 @@
 use std::mem::take;
 
 use ce_core::{
-    Content, Context, Kind, Layout, Message, Notes, Passage, Place, Role, Segment, SentBlock, Spot,
-    Text,
+    Content, Context, Kind, Layout, Message, Passage, Place, Role, Segment, SentBlock, Spot, Text,
 };
 use foldhash::HashMap;
 use twox_hash::XxHash3_128;
@@ -64,17 +63,17 @@ pub fn settle(context: &mut Context<'_>) {
     let messages = &context.messages;
     for (at, message) in messages.iter().enumerate() {
         question = message.is_from_user().then_some(at + 1).or(question);
-        let notes = (message.role == Role::Assistant).then(|| Notes::of(message)).flatten();
-        if let Some(sent) = notes.and_then(|notes| notes.blocks) {
+        let notes = message.notes().filter(|_| message.role == Role::Assistant);
+        if let Some(sent) = notes.and_then(|notes| notes.blocks.as_ref()) {
             // A paused turn answered all that was added after the history, so it follows that.
-            let paused = messages[..at].iter().rev().take(64).take_while(|it| Notes::is_paused(it));
+            let paused = messages[..at].iter().rev().take(64).take_while(|it| it.is_paused());
             copies.add_call(sent, question, at - paused.count());
         }
     }
     let sent: Vec<_> = blocks.iter_mut().flatten().map(|block| copies.note_for(block)).collect();
     let end =
         messages.iter().rposition(|it| it.trace.place != Place::Tail).map_or(0, |last| last + 1);
-    copies.add_call(sent.clone(), question, end);
+    copies.add_call(&sent, question, end);
     context.notes.blocks = Some(sent);
     if let Some(before_gap) = copies.first_gap.and_then(|at| context.messages[..at].last_mut()) {
         before_gap.trace.is_edge = true;
@@ -154,11 +153,10 @@ impl Copies {
     }
 
     /// `question` and `end` are the messages that the call's two kinds of new block went before.
-    fn add_call(&mut self, blocks: Vec<SentBlock>, question: Option<usize>, end: usize) {
+    fn add_call(&mut self, blocks: &[SentBlock], question: Option<usize>, end: usize) {
         let (mut earlier, mut gone) = (take(&mut self.by_key), Vec::new());
-        for (order, sent) in blocks.into_iter().enumerate() {
+        for (order, sent) in blocks.iter().enumerate() {
             let mut copies = earlier.remove(&sent.key).unwrap_or_default();
-            let key = sent.key.clone();
             match (sent.at, copies.last_mut()) {
                 (None, _) => {}
                 (Some(Spot::Home), Some(last))
@@ -180,11 +178,11 @@ impl Copies {
                     copies.push(Copy {
                         anchor: Anchor { before, call: self.calls, spot },
                         order,
-                        sent,
+                        sent: sent.clone(),
                     });
                 }
             }
-            self.by_key.insert(key, copies);
+            self.by_key.insert(sent.key.clone(), copies);
         }
         let gone = gone.into_iter().chain(earlier.into_values().flatten());
         self.first_gap = gone.filter_map(|copy| copy.anchor.before).min();
@@ -220,14 +218,18 @@ fn put_back(
         .chunk_by_mut(|a, b| a.0 == b.0)
         .map(|all| message_of(all, copies.calls))
         .peekable();
-    let old = std::mem::replace(messages, Vec::with_capacity(messages.len() + 2));
-    for (at, message) in old.into_iter().enumerate() {
+    // What comes before the first change stays where it is.
+    let was_emptied = |message: &Message| {
+        message.trace.index.is_none()
+            && message.role != Role::Assistant
+            && message.content == Content::Absent
+    };
+    let first_new = new.peek().map_or(usize::MAX, |(before, _)| *before).min(messages.len());
+    let start = messages[..first_new].iter().position(was_emptied).unwrap_or(first_new);
+    for (message, at) in messages.split_off(start).into_iter().zip(start..) {
         messages
             .extend(std::iter::from_fn(|| new.next_if(|(before, _)| *before <= at)).map(|it| it.1));
-        let was_emptied = message.trace.index.is_none()
-            && message.role != Role::Assistant
-            && message.content == Content::Absent;
-        messages.extend((!was_emptied).then_some(message));
+        messages.extend((!was_emptied(&message)).then_some(message));
     }
     messages.extend(new.map(|(_, message)| message));
 }

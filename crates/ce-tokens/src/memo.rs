@@ -57,6 +57,7 @@ enum Question {
     Texts,
     Str,
     Derived,
+    Sum,
 }
 
 impl<C: Counter> Memo<C> {
@@ -71,7 +72,7 @@ impl<C: Counter> Memo<C> {
     }
 
     #[inline]
-    fn recall(
+    fn look_up(
         &self,
         question: Question,
         write_key: impl FnOnce(&mut FoldHasher<'static>),
@@ -120,7 +121,7 @@ impl<C: Counter> CountTokens for Memo<C> {
         match texts[..] {
             [] => 0,
             [only] => self.count_text(only),
-            _ => self.recall(
+            _ => self.look_up(
                 Question::Texts,
                 |hasher| texts.iter().for_each(|text| text.fingerprint(hasher)),
                 || self.counter.count(&texts.iter().map(|text| text.as_str()).collect::<String>()),
@@ -133,7 +134,11 @@ impl<C: Counter> CountTokens for Memo<C> {
         if text.is_empty() {
             return 0;
         }
-        self.recall(Question::Texts, |hasher| text.fingerprint(hasher), || self.counter.count(text))
+        self.look_up(
+            Question::Texts,
+            |hasher| text.fingerprint(hasher),
+            || self.counter.count(text),
+        )
     }
 
     fn count_derived(&self, label: &str, inputs: &[&str], make: &dyn Fn() -> String) -> usize {
@@ -144,13 +149,17 @@ impl<C: Counter> CountTokens for Memo<C> {
                 write_str(hasher, input);
             }
         };
-        self.recall(Question::Derived, write_key, || self.counter.count(&make()))
+        self.look_up(Question::Derived, write_key, || self.counter.count(&make()))
+    }
+
+    fn remembered(&self, key: u64, count: &dyn Fn() -> usize) -> usize {
+        self.look_up(Question::Sum, |hasher| hasher.write_u64(key), count)
     }
 }
 
 impl<C: Counter> Counter for Memo<C> {
     fn count(&self, text: &str) -> usize {
-        self.recall(Question::Str, |hasher| write_str(hasher, text), || self.counter.count(text))
+        self.look_up(Question::Str, |hasher| write_str(hasher, text), || self.counter.count(text))
     }
 }
 

@@ -7,6 +7,7 @@ use ce_core::{Json, Text};
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 
+use crate::passed::Passed;
 use crate::schema::Renames;
 
 static NONE: Text = Text::from_static("{}");
@@ -18,7 +19,8 @@ pub(crate) fn as_text(arguments: &Text) -> &Text {
 
 /// The arguments as one JSON object on one line, and whether they were anything else.
 pub(crate) fn as_object(arguments: &Text) -> (Cow<'_, Text>, bool) {
-    if can_be_spliced(arguments) {
+    static SOUND: Passed = Passed::new();
+    if SOUND.check(arguments, || can_be_spliced(arguments)) {
         return (Cow::Borrowed(arguments), false);
     }
     let mended = ce_tools::sanitize_arguments(arguments);

@@ -88,8 +88,9 @@ impl Target {
     /// Gives a stored reply other notes, as if another prompt of this API's had been sent for it.
     pub fn store_notes(self, reply: &mut Message, notes: &Notes) {
         let stored = &mut reply.metadata.get_or_insert_default().replay;
-        let mut replay = Object::of(&stored.take().unwrap_or_else(|| Replay::new(self).to_json()));
+        let mut replay =
+            Object::of(stored.take().unwrap_or_else(|| Replay::new(self).stored()).json());
         replay.set("notes", Json::written(|writer| _ = writer.serialized(notes)));
-        *stored = Some(json_of(&replay));
+        *stored = Some(json_of(&replay).into());
     }
 }

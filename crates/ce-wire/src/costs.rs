@@ -3,6 +3,8 @@
 //! A message is planned as it would be for a body, and the plan is counted. Only what its neighbours
 //! could add, such as a bridging turn, is an allowance.
 
+use std::hash::{BuildHasher, Hasher};
+
 use ce_core::json::Writer;
 use ce_core::{CountTokens, Json, Message, Role, TargetCosts, Text, Tool};
 use serde_json::Value;
@@ -10,7 +12,8 @@ use serde_json::Value;
 use crate::media::Media;
 use crate::names::{is_property_name, made_name};
 use crate::params::Params;
-use crate::plan::{Block, Call, Entry, Plan, Words, words};
+use crate::passed::SEED;
+use crate::plan::{Block, Call, Entry, Plan, Said, Words, words};
 use crate::profile::{AfterResults, Profile, Rules};
 use crate::tools::{self, Offered};
 use crate::{Settings, Target, arguments};
@@ -59,11 +62,14 @@ pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCost
         counting.request as usize + format.as_ref().map_or(0, |_| counting.output_schema as usize);
     let given_tools = params.tools.as_ref().map_or(0, Vec::len);
     let from_params = system.chain(tools).chain(format).collect();
-    Costs { rules, from_params, hidden, given_tools, is_printed: target.is_none() }
+    let key = SEED.hash_one((target.map(Target::name), settings.spelling()));
+    Costs { rules, key, from_params, hidden, given_tools, is_printed: target.is_none() }
 }
 
 struct Costs {
     rules: Rules,
+    /// A hash of all that the rules were made from.
+    key: u64,
     /// What `params` adds to the prompt.
     from_params: Vec<Text>,
     /// What the provider adds to it, tools aside.
@@ -128,6 +134,17 @@ impl TargetCosts for Costs {
 
     fn most_tools(&self) -> usize {
         self.rules.profile.calls.max_tools.saturating_sub(self.given_tools)
+    }
+
+    fn whole(&self, message: &Message, counter: &dyn CountTokens) -> usize {
+        let count = || counter.count_content(&message.content) + self.message(message, counter);
+        let mut hasher = SEED.build_hasher();
+        hasher.write_u64(self.key);
+        message.tool_call_id.fingerprint(&mut hasher);
+        match Said::from(message).fingerprint(&mut hasher) {
+            Some(()) => counter.remembered(hasher.finish(), &count),
+            None => count(),
+        }
     }
 
     fn message(&self, message: &Message, counter: &dyn CountTokens) -> usize {

@@ -34,6 +34,7 @@
 
 mod apis;
 mod arguments;
+mod bound;
 mod caching;
 mod costs;
 mod endpoint;
@@ -43,6 +44,7 @@ mod media;
 mod names;
 mod object;
 mod params;
+mod passed;
 mod plan;
 mod profile;
 mod render;

@@ -1,8 +1,12 @@
 //! From a prompt to a body and its ticket.
 
+use std::sync::Arc;
+
 use ce_core::json::Writer;
 use ce_core::{Prompt, Repair};
+use ce_tools::Manifest;
 
+use crate::bound::BoundTo;
 use crate::params::Params;
 use crate::plan::Plan;
 use crate::profile::Rules;
@@ -40,26 +44,53 @@ impl Target {
         writer: &mut Writer<'_>,
     ) -> Result<(Vec<Repair>, Ticket), RenderError> {
         self.with_plan(asked.prompt, asked.settings, true, |plan| {
-            let ticket = Ticket::new(&plan, asked);
+            let ticket = Ticket::new(&plan, asked, BoundTo::Known(plan.digest.clone()));
             Ok((write(plan, asked.settings, writer)?, ticket))
+        })
+    }
+
+    /// Like [`write_with_ticket`](Self::write_with_ticket), where the ticket may keep the prompt.
+    /// It then makes the prompt's digest only if the reply has thinking, or if it is saved.
+    pub fn write_shared(
+        self,
+        prompt: &Arc<Prompt>,
+        settings: &Arc<Settings>,
+        manifests: &[Manifest],
+        writer: &mut Writer<'_>,
+    ) -> Result<(Vec<Repair>, Ticket), RenderError> {
+        self.with_plan(prompt, settings, false, |plan| {
+            let bound_to = if plan.rules.model.bound_thinking && plan.digest.is_empty() {
+                let (prompt, settings) = (Arc::clone(prompt), Arc::clone(settings));
+                // This plan has been made once, so it cannot fail.
+                BoundTo::later(move || {
+                    self.with_plan(&prompt, &settings, true, |plan| Ok(plan.digest))
+                        .unwrap_or_default()
+                })
+            } else {
+                BoundTo::Known(plan.digest.clone())
+            };
+            let ticket = Ticket::new(&plan, &Asked { prompt, settings, manifests }, bound_to);
+            Ok((write(plan, settings, writer)?, ticket))
         })
     }
 
     /// The ticket for a body that has been written already.
     pub fn ticket(self, asked: &Asked<'_>) -> Result<Ticket, RenderError> {
-        self.with_plan(asked.prompt, asked.settings, true, |plan| Ok(Ticket::new(&plan, asked)))
+        self.with_plan(asked.prompt, asked.settings, true, |plan| {
+            Ok(Ticket::new(&plan, asked, BoundTo::Known(plan.digest.clone())))
+        })
     }
 
     fn with_plan<T>(
         self,
         prompt: &Prompt,
         settings: &Settings,
-        for_ticket: bool,
+        wants_digest: bool,
         then: impl FnOnce(Plan<'_>) -> Result<T, RenderError>,
     ) -> Result<T, RenderError> {
         let params = Params::read(settings, self)?;
         let rules = Rules::new(self, &params)?;
-        then(Plan::new(&rules, params, prompt, for_ticket)?)
+        then(Plan::new(&rules, params, prompt, wants_digest)?)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Not;
 
-use ce_core::{Json, Notes, Text};
+use ce_core::{Json, Notes, StoredReplay, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::Target;
@@ -15,7 +15,7 @@ use crate::object::Object;
 const VERSION: u32 = 2;
 
 /// What a reply had that a stored message has no other place for.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Replay {
     v: u32,
@@ -43,7 +43,7 @@ pub(crate) struct Replay {
     /// Settings for the request that goes on with this turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) resume: Option<Json>,
-    /// What the build left for later ones, which read it with [`Notes::of`].
+    /// What the build left for later ones, which read it with [`StoredReplay::notes`].
     #[serde(skip_deserializing, skip_serializing_if = "Notes::is_empty")]
     pub(crate) notes: Notes,
 }
@@ -141,9 +141,12 @@ impl Replay {
     }
 
     /// The replay and its issuer, unless it is damaged or from a later version.
-    pub(crate) fn read(stored: &Json) -> Option<(Target, Self)> {
-        let replay = stored.parse::<Self>().ok().filter(|it| (1..=VERSION).contains(&it.v))?;
-        Some((replay.target.parse().ok()?, replay))
+    pub(crate) fn read(stored: &StoredReplay) -> Option<(Target, Self)> {
+        let parse = |json: &Json| {
+            let replay = json.parse::<Self>().ok().filter(|it| (1..=VERSION).contains(&it.v))?;
+            Some((replay.target.parse::<Target>().ok()?, replay))
+        };
+        stored.parsed(parse).cloned().unwrap_or_else(|| parse(stored.json()))
     }
 
     /// Leaves what the calls need, and a provider's summary, which stands for all before it.
@@ -167,8 +170,8 @@ impl Replay {
         replay
     }
 
-    pub(crate) fn to_json(&self) -> Json {
-        Json::written(|writer| _ = writer.serialized(self))
+    pub(crate) fn stored(&self) -> StoredReplay {
+        Json::written(|writer| _ = writer.serialized(self)).into()
     }
 }
 

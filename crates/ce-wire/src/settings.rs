@@ -1,5 +1,7 @@
 //! What a body needs besides the prompt.
 
+use std::hash::Hash;
+
 use ce_core::{Json, Text};
 use ce_models::Model;
 use serde::{Deserialize, Serialize};
@@ -68,6 +70,17 @@ impl Settings {
     /// The tools that `tool_choice` names, whether it forces one or allows several.
     pub fn chosen_tools(&self) -> Vec<Text> {
         Params::read(self, Target::PLAIN).map(|params| params.chosen_tools()).unwrap_or_default()
+    }
+
+    /// All that decides how a message is sent, as it is spelt.
+    pub(crate) fn spelling(&self) -> impl Hash {
+        fn spelt(json: Option<&Json>) -> Option<&str> {
+            json.map(Json::as_str)
+        }
+        let Self { model, model_info, params, common, imported, .. } = self;
+        let common: Vec<_> = common.iter().map(|(key, json)| (key, json.as_str())).collect();
+        let imported = imported.as_ref().map(|it| (it.from.name(), spelt(it.settings.as_ref())));
+        (model, spelt(model_info.as_ref()), spelt(params.as_ref()), common, imported)
     }
 
     /// The model that is asked: `params` may name another.

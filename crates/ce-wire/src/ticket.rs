@@ -7,6 +7,7 @@ use ce_core::{Form, Json, Notes, Prompt, Speaker, Text, Tool};
 use ce_tools::{Api, Manifest};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::bound::BoundTo;
 use crate::names::made_id;
 use crate::params::Choice;
 use crate::plan::Plan;
@@ -56,7 +57,7 @@ pub(crate) struct Contents {
     pub(crate) chosen: Vec<Text>,
     /// The digest that the reply's thinking is bound to.
     #[serde(default)]
-    pub(crate) prefix: Text,
+    pub(crate) prefix: BoundTo,
     /// The provider's own calls that the reply may answer.
     #[serde(default)]
     pub(crate) open: Vec<Text>,
@@ -78,7 +79,7 @@ struct Known {
 }
 
 impl Ticket {
-    pub(crate) fn new(plan: &Plan<'_>, asked: &Asked<'_>) -> Self {
+    pub(crate) fn new(plan: &Plan<'_>, asked: &Asked<'_>, prefix: BoundTo) -> Self {
         let turns = &asked.prompt.messages;
         // The latest id tells two prompts apart, even after older turns have left.
         let latest = turns.iter().rev().find_map(|turn| match &turn.speaker {
@@ -110,7 +111,7 @@ impl Ticket {
             manifests: asked.manifests.iter().map(known).collect(),
             forbid_calls: asked.prompt.forbid_calls
                 || plan.params.asked_choice() == Some(Choice::None),
-            prefix: plan.digest.clone(),
+            prefix,
             open: plan.open.clone(),
             clipped: asked.prompt.notes.size.is_some()
                 && turns.iter().any(|turn| turn.trace.form != Form::Whole),
@@ -164,7 +165,7 @@ impl WriteJson for Ticket {
                 .field("seed", seed);
             writer.optional("tools", some(tools)).optional("manifests", some(manifests));
             writer.optional("forbidCalls", forbid_calls.then_some(&true));
-            writer.optional("prefix", prefix.non_empty()).optional("open", some(open));
+            writer.optional("prefix", prefix.digest().non_empty()).optional("open", some(open));
             writer.optional("chosen", some(chosen)).optional("clipped", clipped.then_some(&true));
             if !notes.is_empty() {
                 writer.key("notes").serialized(notes);

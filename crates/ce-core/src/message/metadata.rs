@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, ToolError, ToolState};
+use super::{Content, StoredReplay, ToolError, ToolState};
 use crate::json::{or_default, scalar};
 use crate::{Json, Text};
 
@@ -47,7 +47,7 @@ pub struct MessageMetadata {
     pub local_system_tool_snapshots: Vec<Snapshot>,
     /// What a target needs to have its reasoning back. Callers store it untouched.
     #[serde(skip_serializing_if = "is_default")]
-    pub replay: Option<Json>,
+    pub replay: Option<StoredReplay>,
     /// The name shown for a `task`: the row's `agentName`, else its `meta.avatar`.
     #[serde(skip)]
     pub agent_name: Text,

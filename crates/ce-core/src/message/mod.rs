@@ -7,6 +7,7 @@ mod metadata;
 mod part;
 mod read;
 mod reasoning;
+mod replay;
 mod role;
 mod row;
 mod source;
@@ -20,10 +21,11 @@ pub use metadata::{
 };
 pub use part::{FilePart, Part};
 pub use reasoning::Reasoning;
+pub use replay::StoredReplay;
 pub use role::Role;
 pub use source::Source;
 
-use crate::{Json, STORED, Text};
+use crate::{Json, Notes, STORED, Text};
 
 /// A message or a card. It reads from LobeHub's stored form and from OpenAI's, and saving it
 /// again loses no field.
@@ -117,6 +119,22 @@ impl Message {
     /// The stored images, of the message or of the tool that it reports.
     pub fn images(&self) -> &[Media] {
         self.attachments.as_ref().map_or(&[], |attachments| &attachments.images)
+    }
+
+    /// Its `metadata.replay`.
+    #[inline]
+    pub fn replay(&self) -> Option<&StoredReplay> {
+        self.metadata.as_ref()?.replay.as_ref()
+    }
+
+    /// What the build that this reply answered left for later ones.
+    pub fn notes(&self) -> Option<&Notes> {
+        self.replay()?.notes()
+    }
+
+    /// Whether this is a reply that the provider paused.
+    pub fn is_paused(&self) -> bool {
+        self.replay().is_some_and(StoredReplay::is_paused)
     }
 
     /// Whether it, or any message inside it, is pinned.

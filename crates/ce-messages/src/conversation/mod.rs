@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use ce_core::json::{ReadError, Writer};
+use ce_core::json::ReadError;
 use ce_core::{Content, Json, Layout, Message, Part, Text, ToolError};
 use ce_processors::Budget;
 use ce_wire::{Reply, ReplyError, Target};
 
 use crate::{Engine, Error, Request};
+use turn::History;
 pub use turn::Turn;
 
 /// How many replies in a row may be neither done nor have a call.
@@ -91,7 +92,7 @@ impl Conversation {
         let mut request = self.request.clone();
         // With no window it does nothing here, and would be an error anywhere else.
         request.budget.take_if(|it| {
-            *it == default_budget() && self.request.window(&self.request.settings()).is_none()
+            *it == default_budget() && self.request.window(&self.request.given_settings()).is_none()
         });
         serde_json::to_string(&request)
             .map_err(|error| ReadError::new("", error.to_string()).into())
@@ -177,7 +178,7 @@ impl Conversation {
     /// `warning`.
     pub fn prepare(&mut self) -> Result<Turn, Error> {
         self.fill_defaults();
-        let (target, settings) = (self.target(), self.request.settings());
+        let (target, settings) = (self.target(), self.request.given_settings());
         let lowered = self.lowered.as_ref().filter(|(model, _)| *model == self.request.model);
         let window = lowered.map(|&(_, window)| window);
         let is_unknown = window.or_else(|| self.request.window(&settings)).is_none();
@@ -187,12 +188,11 @@ impl Conversation {
             .clone()
             .filter(|_| !is_unknown)
             .map(|it| Budget { context_window: window.unwrap_or(it.context_window), ..it });
-        let turn = Turn::new(&self.engine, &mut self.request, target, |engine, request, body| {
-            engine.render_into(request, target, body)
-        });
+        let turn = Turn::new(&self.engine, &mut self.request, target, History::Stays);
         self.request.budget = own;
 
-        let mut turn = Turn { round: self.round, rows: self.request.messages.len(), ..turn? };
+        let mut turn = turn?;
+        turn.round = self.round;
         if is_unknown && !std::mem::replace(&mut self.has_warned, true) {
             let model = &self.request.model;
             turn.warning = Some(format!(
@@ -247,7 +247,7 @@ impl Conversation {
             .map(|it| it.and_then(|it| usize::try_from(it).ok()).filter(|&it| it > 0));
         let (budget, output) = (
             self.request.budget.clone().unwrap_or_default(),
-            self.request.settings().output_limit(),
+            self.request.given_settings().output_limit(),
         );
         let counted = turn.metadata().count("budget.tokens");
         let size = counted.or(tokens).unwrap_or(turn.body.len() / 4);
@@ -279,8 +279,6 @@ impl Turn {
     /// With no target, it is for the request's `to`, or else the model's own API.
     pub fn of(mut request: Request, target: Option<Target>) -> Result<Self, Error> {
         let target = target.unwrap_or_else(|| target_of(&request));
-        Self::new(&ENGINE, &mut request, target, |engine, request, body| {
-            engine.drain_to(request, Some(target), &mut Writer::new(body))
-        })
+        Self::new(&ENGINE, &mut request, target, History::IsUsedUp)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ce_core::{Json, Metadata};
+use ce_core::json::Writer;
+use ce_core::{Context, Metadata, Passage, Prompt, Stats, Text};
 use ce_wire::{Arguments, Language, Target, Ticket};
 
 use crate::explain::{Circumstances, Explanation};
@@ -23,8 +24,17 @@ pub struct Turn {
     pub(super) rows: usize,
     pub(super) streams: bool,
     pub(super) engine: Arc<Engine>,
-    pub(super) built: Built,
+    pub(super) prompt: Arc<Prompt>,
+    pub(super) metadata: Metadata,
+    pub(super) stats: Stats,
     pub(super) circumstances: Circumstances,
+}
+
+/// What making a turn does with the request's messages.
+#[derive(Clone, Copy)]
+pub(super) enum History {
+    Stays,
+    IsUsedUp,
 }
 
 impl Turn {
@@ -32,25 +42,37 @@ impl Turn {
         engine: &Arc<Engine>,
         request: &mut Request,
         target: Target,
-        render: impl FnOnce(&Engine, &mut Request, &mut Vec<u8>) -> Result<Built, Error>,
+        history: History,
     ) -> Result<Self, Error> {
         let streams = request.stream.as_ref().is_some_and(|it| it.as_str() == "true");
-        let held: Option<Json> = request.stream.take_if(|_| target.streams_by_path());
-        let mut body = Vec::with_capacity(room(request));
-        let built = render(engine, request, &mut body);
+        let held = request.stream.take_if(|_| target.streams_by_path());
+        let circumstances = Circumstances::of(request);
         request.stream = request.stream.take().or(held);
-        let mut built = built?;
-        let ticket = built.ticket.take().ok_or(Error::StaleTurn)?;
-        let (engine, circumstances) = (Arc::clone(engine), Circumstances::of(request));
+
+        let (settings, rows) = (&circumstances.settings, request.messages.len());
+        let context = match history {
+            History::Stays => Context::new(&request.messages),
+            History::IsUsedUp => Context::from_messages(std::mem::take(&mut request.messages)),
+        };
+        let built = engine.build_in(context, request, Some(target), settings)?;
+        built.check_finished()?;
+        let Built { prompt, mut metadata, stats, .. } = built;
+        let mut body = Vec::with_capacity(likely_bytes(&prompt));
+        let (prompt, manifests) = (Arc::new(prompt), &request.tools_config.manifests);
+        let (repairs, ticket) =
+            target.write_shared(&prompt, settings, manifests, &mut Writer::new(&mut body))?;
+        metadata.repairs.extend(repairs);
         Ok(Self {
             body,
             ticket,
             warning: None,
             round: 0,
-            rows: 0,
+            rows,
             streams,
-            engine,
-            built,
+            engine: Arc::clone(engine),
+            prompt,
+            metadata,
+            stats,
             circumstances,
         })
     }
@@ -81,16 +103,20 @@ impl Turn {
 
     /// What each step recorded, and the repairs.
     pub fn metadata(&self) -> &Metadata {
-        &self.built.metadata
+        &self.metadata
     }
 
     /// The prompt, segment by segment.
     pub fn explain(&self) -> Result<Explanation, Error> {
-        self.engine.explain_built(self.built.clone(), &self.circumstances, Some(self.target()))
+        let Self { prompt, metadata, stats, circumstances, .. } = self;
+        let target = Some(self.target());
+        self.engine.explain_prompt(prompt, metadata, stats, circumstances, target)
     }
 }
 
-/// A first guess at a body's size, since growing a buffer copies it.
-fn room(request: &Request) -> usize {
-    ce_core::recurring_capacity((request.messages.len() * 1_024).clamp(4_096, 1 << 20))
+/// A guess at a body's size, since growing a buffer copies it.
+fn likely_bytes(prompt: &Prompt) -> usize {
+    let texts = prompt.messages.iter().flat_map(|turn| turn.content.passages());
+    let text: usize = texts.flat_map(Passage::texts).map(Text::max_len).sum();
+    text + text / 8 + 256 * prompt.messages.len() + 1_024 * (prompt.tools.len() + 1)
 }

@@ -8,7 +8,7 @@ mod segments;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ce_core::{Date, Fact, Layout, Notes, Repair, Role, Text};
+use ce_core::{Date, Fact, Layout, Metadata, Notes, Prompt, Repair, Role, Stats, Text};
 use ce_wire::{Settings, Target};
 use serde::Serialize;
 
@@ -62,7 +62,7 @@ pub struct Explanation {
 /// What explaining a prompt takes of its request.
 #[derive(Debug, Clone)]
 pub(crate) struct Circumstances {
-    pub(crate) settings: Settings,
+    pub(crate) settings: Arc<Settings>,
     tokenizer: Text,
     layout: Layout,
     now: Option<Date>,
@@ -72,7 +72,7 @@ impl Circumstances {
     pub(crate) fn of(request: &Request) -> Self {
         let layout = request.layout.unwrap_or_default();
         Self {
-            settings: request.settings(),
+            settings: request.settings().into(),
             tokenizer: request.tokenizer(),
             layout,
             now: request.now,
@@ -174,37 +174,40 @@ impl Engine {
             }
             built => built?,
         };
-        self.explain_built(built, &Circumstances::of(request), target)
+        let Built { prompt, metadata, stats, .. } = built;
+        self.explain_prompt(&prompt, &metadata, &stats, &Circumstances::of(request), target)
     }
 
-    pub(crate) fn explain_built(
+    pub(crate) fn explain_prompt(
         &self,
-        built: Built,
+        prompt: &Prompt,
+        metadata: &Metadata,
+        stats: &Stats,
         given: &Circumstances,
         target: Option<Target>,
     ) -> Result<Explanation, Error> {
         let (costs, counter) = (ce_wire::costs_for(target, &given.settings), self.counter(given)?);
-        let segments = segments::split(&built.prompt, &counter, &costs);
+        let segments = segments::split(prompt, &counter, &costs);
         let in_segments: usize = segments.iter().map(|segment| segment.tokens).sum();
-        let counted = built.prompt.notes.size.as_ref().map(|size| size.counted);
-        let counted = counted.unwrap_or_else(|| segments::total(&built.prompt, &counter, &costs));
-        let saved = match built.metadata.get("budgetSaved") {
+        let counted = prompt.notes.size.as_ref().map(|size| size.counted);
+        let counted = counted.unwrap_or_else(|| segments::total(prompt, &counter, &costs));
+        let saved = match metadata.get("budgetSaved") {
             Some(Fact::Counts(saved)) => saved.as_slice(),
             _ => &[],
         };
         Ok(Explanation {
-            total_tokens: built.metadata.count("budget.tokens").unwrap_or(counted),
+            total_tokens: metadata.count("budget.tokens").unwrap_or(counted),
             framing_tokens: counted.saturating_sub(in_segments),
             counted_tokens: counted,
             segments,
-            limit: built.metadata.count("budget.limit"),
+            limit: metadata.count("budget.limit"),
             cuts: saved.iter().map(|&(name, saved_tokens)| Cut { name, saved_tokens }).collect(),
-            repairs: built.metadata.repairs,
+            repairs: metadata.repairs.clone(),
             diff: None,
-            durations: built.stats.durations,
+            durations: stats.durations.clone(),
             layout: given.layout,
-            caching: caching::Caching::new(given, target, built.prompt.forbid_calls),
-            notes: built.prompt.notes,
+            caching: caching::Caching::new(given, target, prompt.forbid_calls),
+            notes: prompt.notes.clone(),
         })
     }
 

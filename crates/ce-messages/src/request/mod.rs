@@ -245,6 +245,15 @@ impl Request {
 
     /// What a target needs besides the prompt.
     pub fn settings(&self) -> Settings {
+        let mut settings = self.given_settings();
+        settings.reserve_output = self.budget.as_ref().map(|budget| {
+            budget.reserve(self.window(&settings).unwrap_or(usize::MAX), settings.output_limit())
+        });
+        settings
+    }
+
+    /// The same without the budget's reserve, which takes reading them.
+    pub(crate) fn given_settings(&self) -> Settings {
         let named = [
             ("temperature", &self.temperature),
             ("top_p", &self.top_p),
@@ -257,7 +266,7 @@ impl Request {
         let named =
             named.into_iter().filter_map(|(key, json)| json.clone().map(|it| (key.into(), it)));
         let others = self.rest.iter().filter(|(key, _)| rest::is_setting(key)).cloned();
-        let mut settings = Settings {
+        Settings {
             model: self.model.clone(),
             model_info: self.model_info.clone(),
             params: self.params.clone(),
@@ -266,11 +275,7 @@ impl Request {
             cache_ttl: self.cache_ttl,
             reserve_output: None,
             fail_on_loss: self.fail_on_loss,
-        };
-        settings.reserve_output = self.budget.as_ref().map(|budget| {
-            budget.reserve(self.window(&settings).unwrap_or(usize::MAX), settings.output_limit())
-        });
-        settings
+        }
     }
 
     /// The budget's window, or else the model's.

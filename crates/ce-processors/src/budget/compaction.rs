@@ -1,6 +1,6 @@
 //! Asking for a summary before the window is full, and sending it in place of what it covers.
 
-use ce_core::{Context, Message, Notes, Place, Role, Rows, Segment, SummaryNote};
+use ce_core::{Context, Message, Place, Role, Rows, Segment, SummaryNote};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ impl Walk<'_> {
         let (messages, limit) = (ledger.messages, fitting.limit);
         let mark = fitting.compaction?.at * limit as f64;
         let last_reply = messages.iter().rfind(|message| message.trace.index.is_some());
-        if self.calls.peak as f64 <= mark || last_reply.is_some_and(Notes::is_paused) {
+        if self.calls.peak as f64 <= mark || last_reply.is_some_and(Message::is_paused) {
             return None;
         }
         // After a summary, good or not, the history must grow before the next. So there is no loop.

@@ -14,18 +14,13 @@ use crate::engine_tools::{RECALL, recall_id};
 pub(super) struct Shortened {
     pub(super) message: Message,
     keep: Keep,
-    size: Size,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Size {
-    text: usize,
     /// With all that the target adds.
-    total: usize,
+    size: usize,
 }
 
 struct Entry {
-    size: Size,
+    /// With all that the target adds.
+    size: usize,
     shortened: Option<Box<Shortened>>,
     is_dropped: bool,
 }
@@ -81,7 +76,7 @@ impl<'a> Ledger<'a> {
             cut: "",
             step: context.step(),
             has_recall: context.engine_tools.own.iter().any(|name| name == RECALL),
-            total: base + entries.iter().map(|entry| entry.size.total).sum::<usize>(),
+            total: base + entries.iter().map(|entry| entry.size).sum::<usize>(),
             cuts: Cuts { entries, note: None, saved: Vec::new() },
         }
     }
@@ -92,11 +87,15 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn tokens(&self, range: Range<usize>) -> usize {
-        self.cuts.entries[range].iter().map(|entry| entry.size.total).sum()
+        self.cuts.entries[range].iter().map(|entry| entry.size).sum()
     }
 
     pub(super) fn text_tokens(&self, at: usize) -> usize {
-        self.cuts.entries[at].size.text
+        if self.is_dropped(at) {
+            0
+        } else {
+            self.fitting.counter.count_content(&self.current(at).content)
+        }
     }
 
     /// The tokens of a message's wrapper.
@@ -127,7 +126,7 @@ impl<'a> Ledger<'a> {
         let noting = Noting { step: self.step, handle: &self.handle(at) };
         let message = keep.apply(&self.messages[at], self.fitting.forms, noting);
         let size = measure(&message, self.fitting);
-        (size.total < entry.size.total).then_some(Shortened { message, keep, size })
+        (size < entry.size).then_some(Shortened { message, keep, size })
     }
 
     /// The same for a message that goes with no note, as nothing of it is missed.
@@ -135,7 +134,7 @@ impl<'a> Ledger<'a> {
         (!self.is_dropped(at)).then(|| Shortened {
             message: Message::default(),
             keep: Keep::ALL,
-            size: Size::default(),
+            size: 0,
         })
     }
 
@@ -146,12 +145,12 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn saving(&self, at: usize, shortened: &Shortened) -> usize {
-        self.cuts.entries[at].size.total.saturating_sub(shortened.size.total)
+        self.cuts.entries[at].size.saturating_sub(shortened.size)
     }
 
     pub(super) fn accept(&mut self, at: usize, shortened: Shortened) {
         self.resize(at, shortened.size);
-        self.cuts.entries[at].is_dropped = shortened.size.total == 0;
+        self.cuts.entries[at].is_dropped = shortened.size == 0;
         self.cuts.entries[at].shortened = Some(Box::new(shortened));
     }
 
@@ -164,7 +163,7 @@ impl<'a> Ledger<'a> {
     /// Brings one part of a message down to `allowed` tokens, or as near as it goes.
     pub(super) fn clip(&mut self, at: usize, part: Clip, allowed: usize) {
         let mut kept = usize::MAX;
-        while kept > 0 && self.cuts.entries[at].size.total > allowed {
+        while kept > 0 && self.cuts.entries[at].size > allowed {
             let (tokens, extent) = self.extent(at, part);
             if tokens <= allowed {
                 break;
@@ -186,7 +185,7 @@ impl<'a> Ledger<'a> {
         let bytes = || message.content.passages().flat_map(Passage::texts).map(|it| it.len()).sum();
         let arguments = message.calls.iter().map(|call| &call.arguments);
         match part {
-            Clip::Text => (size.text, bytes()),
+            Clip::Text => (self.text_tokens(at), bytes()),
             Clip::Data => (self.wrapper_tokens(at), bytes()),
             Clip::Arguments => (
                 arguments.clone().map(|it| self.fitting.counter.count_text(it)).sum(),
@@ -195,7 +194,7 @@ impl<'a> Ledger<'a> {
             Clip::Media(_) => {
                 match message.content.parts().iter().filter(|it| is_media(it)).count() {
                     0 => (0, 0),
-                    count => (size.total - size.text, count),
+                    count => (size.saturating_sub(self.text_tokens(at)), count),
                 }
             }
         }
@@ -204,12 +203,12 @@ impl<'a> Ledger<'a> {
     /// Drops messages, for which one line stands: the latest `note` that was given.
     pub(super) fn drop_all(&mut self, range: Range<usize>, note: &'static str) {
         for at in range {
-            self.resize(at, Size::default());
+            self.resize(at, 0);
             self.cuts.entries[at].is_dropped = true;
         }
         if self.cuts.note.as_ref().is_none_or(|(old, _)| old.content.text().len() < note.len()) {
             let note = Message::user(Segment::data(Text::from_static(note), self.step));
-            let tokens = measure(&note, self.fitting).total;
+            let tokens = measure(&note, self.fitting);
             self.drop_note();
             self.total += tokens;
             self.cuts.note = Some((note.made_by(self.step, Place::Added), tokens));
@@ -220,10 +219,10 @@ impl<'a> Ledger<'a> {
         self.total -= self.cuts.note.take().map_or(0, |(_, tokens)| tokens);
     }
 
-    fn resize(&mut self, at: usize, size: Size) {
+    fn resize(&mut self, at: usize, size: usize) {
         let old = std::mem::replace(&mut self.cuts.entries[at].size, size);
-        self.total = self.total - old.total + size.total;
-        let (saved, tokens) = (&mut self.cuts.saved, old.total.saturating_sub(size.total));
+        self.total = self.total - old + size;
+        let (saved, tokens) = (&mut self.cuts.saved, old.saturating_sub(size));
         match saved.iter_mut().find(|(cut, _)| *cut == self.cut) {
             Some((_, sum)) => *sum += tokens,
             None => saved.push((self.cut, tokens)),
@@ -235,9 +234,8 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn measure(message: &Message, Fitting { counter, costs, .. }: &Fitting<'_>) -> Size {
-    let text = message.content.passages().map(|passage| counter.count_passage(passage)).sum();
-    Size { text, total: text + costs.message(message, *counter) }
+fn measure(message: &Message, Fitting { counter, costs, .. }: &Fitting<'_>) -> usize {
+    costs.whole(message, *counter)
 }
 
 impl Cuts {
@@ -262,7 +260,7 @@ impl Cuts {
             }
             if entry.is_dropped {
                 // Not where an old copy of a block was, which may be long before what is missed.
-                let is_silent = entry.shortened.is_some_and(|it| it.size.total == 0);
+                let is_silent = entry.shortened.is_some_and(|it| it.size == 0);
                 return self
                     .note
                     .take_if(|_| !is_silent)

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use ce_core::{Message, Notes, Passage, Place, Role, Text};
+use ce_core::{Message, Passage, Place, Role, Text};
 use foldhash::{HashMap, HashSet};
 
 use super::OverBudget;
@@ -104,9 +104,9 @@ impl<'a> Walk<'a> {
     fn reach(&mut self, group: Group) {
         let (range, standing) = (group.range.clone(), group.standing);
         let messages = self.ledger.messages;
-        let size = Notes::of(&messages[range.start]).and_then(|notes| notes.size);
+        let size = messages[range.start].notes().and_then(|notes| notes.size.as_ref());
         let size = size.filter(|size| size.model == *self.ledger.fitting.model);
-        self.correction = size.as_ref().and_then(Correction::new).unwrap_or(self.correction);
+        self.correction = size.and_then(Correction::new).unwrap_or(self.correction);
 
         self.ledger.cut = "long results";
         for at in

@@ -5,8 +5,10 @@ mod rank;
 mod recall;
 mod search;
 
+use std::sync::LazyLock;
+
 use ce_core::{Context, EngineTools, Message, Segment, Text, Tool, ToolCall};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::ShortForms;
 pub(crate) use recall::recall_id;
@@ -24,44 +26,50 @@ pub const ENGINE: &str = "engine";
 /// Each look-up reads all that it searches, so only so many are answered, or up to twice that.
 const LOOK_UPS: usize = 32;
 
+/// Each tool's name, description and schema.
+const DECLARATIONS: [(&str, &str, &str); 4] = [
+    (
+        RECALL,
+        "Read what was removed or summarised earlier in this conversation: by id and character offset, or by searching with query.",
+        r#"{"type":"object","properties":{"id":{"type":"string"},"offset":{"type":"integer"},"query":{"type":"string"}},"required":[]}"#,
+    ),
+    (
+        ACTIVATE_SKILL,
+        "Load one of the available skills.",
+        r#"{"type":"object","properties":{"name":{"type":"string"}},"required":["name"]}"#,
+    ),
+    (
+        SEARCH_TOOLS,
+        "Find more tools by keywords. Call them with useTool.",
+        r#"{"type":"object","properties":{"query":{"type":"string"}},"required":["query"]}"#,
+    ),
+    (
+        "useTool",
+        "Call a tool that searchTools found.",
+        r#"{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"object","additionalProperties":true}},"required":["name"]}"#,
+    ),
+];
+
+static TOOLS: LazyLock<[Tool; 4]> = LazyLock::new(|| {
+    DECLARATIONS.map(|(name, description, schema)| Tool {
+        name: name.into(),
+        description: Some(Text::from_static(description).spelt()),
+        parameters: ce_core::json::from_str(schema).ok(),
+        ..Tool::default()
+    })
+});
+
 /// Declares one of the engine's tools, unless the request has one of that name. Gives whether it did.
-pub fn offer_engine_tool(context: &mut Context<'_>, name: &'static str) -> bool {
-    let text = json!({"type": "string"});
-    let (description, properties, required): (_, _, &[&str]) = match name {
-        RECALL => (
-            "Read what was removed or summarised earlier in this conversation: by id and character offset, or by searching with query.",
-            json!({"id": text, "offset": {"type": "integer"}, "query": text}),
-            &[],
-        ),
-        ACTIVATE_SKILL => ("Load one of the available skills.", json!({"name": text}), &["name"]),
-        SEARCH_TOOLS => (
-            "Find more tools by keywords. Call them with useTool.",
-            json!({"query": text}),
-            &["query"],
-        ),
-        _ => (
-            "Call a tool that searchTools found.",
-            json!({"name": text, "arguments": {"type": "object", "additionalProperties": true}}),
-            &["name"],
-        ),
+pub fn offer_engine_tool(context: &mut Context<'_>, name: &str) -> bool {
+    let is_it = |tool: &Tool| match name {
+        ACTIVATE_SKILL => tool.name.rsplit(ce_tools::SEPARATOR).take(2).any(|it| it == name),
+        _ => tool.name == name,
     };
-    let is_it = |tool: &Tool| {
-        tool.name.rsplit(ce_tools::SEPARATOR).take(2).any(|it| it == name)
-            && (name == ACTIVATE_SKILL || tool.name == name)
-    };
-    let is_new = !context.tools.iter().any(is_it);
-    if is_new {
-        let schema = json!({"type": "object", "properties": properties, "required": required});
-        let (name, description) = (Text::from_static(name), Some(Text::from_static(description)));
-        context.engine_tools.own.push(name.clone());
-        context.tools.push(Tool {
-            name,
-            description,
-            parameters: Some(schema.into()),
-            ..Tool::default()
-        });
-    }
-    is_new
+    let own = TOOLS.iter().find(|tool| tool.name == name);
+    let Some(own) = own.filter(|_| !context.tools.iter().any(is_it)) else { return false };
+    context.engine_tools.own.push(own.name.clone());
+    context.tools.push(own.clone());
+    true
 }
 
 /// Gives each of the engine's `activateSkill` calls its result, which is the text that `skill` has for

@@ -19,8 +19,7 @@ pub(crate) fn is_leftover(message: &Message) -> bool {
 
 /// Whether `metadata.replay` holds something that only its issuer can read, or a turn to resume.
 fn has_provider_blocks(message: &Message) -> bool {
-    let replay = message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref());
-    replay.is_some_and(|replay| replay.may_contain("opaque") || replay.may_contain("resume"))
+    message.replay().is_some_and(|replay| replay.has_opaque_block() || replay.can_resume())
 }
 
 pub(super) fn remove(messages: &mut Vec<Message>, repairs: &mut Vec<Repair>) {

@@ -1,6 +1,6 @@
 //! Variables that tell the time. One in the persona would change the start of every prompt.
 
-use ce_core::{Clock, Context, Layout, Notes, Role, Text};
+use ce_core::{Clock, Context, Layout, Message, Role, Text};
 use ce_slots::{Block, Slot, place};
 use foldhash::HashMap;
 use twox_hash::XxHash3_128;
@@ -24,8 +24,9 @@ impl Clocks {
     pub(super) fn of(context: &Context<'_>) -> Option<Self> {
         (context.layout == Layout::Cache).then(|| {
             let replies = context.messages.iter().rev().filter(|it| it.role == Role::Assistant);
-            let last = replies.filter_map(Notes::of).find(|notes| notes.blocks.is_some());
-            let earlier = last.into_iter().flat_map(|it| it.clocks).map(|it| (it.name, it.digest));
+            let last = replies.filter_map(Message::notes).find(|notes| notes.blocks.is_some());
+            let earlier =
+                last.into_iter().flat_map(|it| it.clocks.clone()).map(|it| (it.name, it.digest));
             Self { earlier: earlier.collect(), noted: Vec::new(), moving: Vec::new() }
         })
     }

@@ -18,10 +18,10 @@ pub(super) struct Link {
 impl Plan<'_> {
     /// Keeps the newest unbroken run of turns whose signatures hold. Thinking may be missing from
     /// the start or the end, but not from the middle. The same pass over the prompt gives its digest.
-    pub(super) fn settle_bound_thoughts(&mut self, for_ticket: bool) {
+    pub(super) fn settle_bound_thoughts(&mut self, wants_digest: bool) {
         let Some(write) = self.rules.profile.reasoning.binding else { return };
-        let needs_digest = for_ticket && self.rules.model.bound_thinking;
-        if !(needs_digest || self.links.iter().any(|link| link.is_bound)) {
+        let binds = self.rules.model.bound_thinking;
+        if !(binds && wants_digest || self.links.iter().any(|link| link.is_bound)) {
             return;
         }
         let links = std::mem::take(&mut self.links);
@@ -36,7 +36,7 @@ impl Plan<'_> {
             entry => entry.is_some() && !link.is_bound,
         };
         let holds: Vec<bool> = links.iter().map(holds).collect();
-        if needs_digest {
+        if binds {
             self.digest = hasher.digest_before(self.entries.len());
         }
 

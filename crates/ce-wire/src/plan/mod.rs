@@ -25,7 +25,7 @@ use crate::tools::Toolset;
 pub(crate) use block::{Answers, Block, Call, Entry, Origin, Words};
 use results::Ids;
 pub(crate) use returned::name_of;
-use said::Said;
+pub(crate) use said::Said;
 
 /// What the planner makes up.
 pub(crate) mod words {
@@ -56,7 +56,7 @@ pub(crate) struct Plan<'a> {
     resume: Option<Json>,
     /// The provider's own calls that the reply may answer.
     pub(crate) open: Vec<Text>,
-    /// The digest that the reply's thinking is bound to, if one was asked for and the model binds.
+    /// The digest that the reply's thinking is bound to, if one was made.
     pub(crate) digest: Text,
     pub(crate) repairs: Vec<Repair>,
 }
@@ -80,12 +80,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// All that is sent. Making the digest reads the whole prompt, so it is done only `for_ticket`.
+    /// All that is sent. Making the digest reads the whole prompt, so without `wants_digest` it is
+    /// made only where stored thinking has to be checked.
     pub(crate) fn new(
         rules: &'a Rules,
         params: Params,
         prompt: &'a Prompt,
-        for_ticket: bool,
+        wants_digest: bool,
     ) -> Result<Self, RenderError> {
         let mut plan = Self { params, ..Self::empty(rules, prompt.messages.len() + 2) };
         plan.params.find_own(rules);
@@ -104,7 +105,7 @@ impl<'a> Plan<'a> {
         plan.settle_limits();
         plan.settle_roles();
         plan.declare_stand_in();
-        plan.settle_bound_thoughts(for_ticket);
+        plan.settle_bound_thoughts(wants_digest);
         plan.place_marks(prompt.notes.blocks.is_some() && prompt.notes.summary.is_none());
         let situation = Situation {
             rules,

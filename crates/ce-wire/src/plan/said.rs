@@ -1,6 +1,10 @@
 //! A message as the planner reads it. A prompt has turns, and a budget asks about messages.
 
-use ce_core::{Content, Form, Json, Message, Reasoning, Role, Speaker, Text, ToolCall, Turn};
+use std::hash::{Hash, Hasher};
+
+use ce_core::{
+    Content, Form, Message, Reasoning, Role, Speaker, StoredReplay, Text, ToolCall, Turn,
+};
 
 static NONE: Text = Text::EMPTY;
 
@@ -12,9 +16,35 @@ pub(crate) struct Said<'a> {
     pub(super) calls: &'a [ToolCall],
     pub(super) reasoning: Option<&'a Reasoning>,
     pub(super) model: &'a Text,
-    pub(super) replay: Option<&'a Json>,
+    pub(super) replay: Option<&'a StoredReplay>,
     pub(super) is_error: bool,
     pub(super) is_old: bool,
+}
+
+impl Said<'_> {
+    /// Feeds `hasher` all that its plan depends on. It gives up on a list of parts, whose media
+    /// would take longer to hash than to plan.
+    pub(crate) fn fingerprint(&self, hasher: &mut impl Hasher) -> Option<()> {
+        // The id goes only into repairs.
+        let Self { role, content, name, id: _, calls, reasoning, model, replay, is_error, is_old } =
+            *self;
+        let segments = match content {
+            Content::Text(passage) => passage.segments(),
+            Content::Absent => &[],
+            Content::Parts(_) => return None,
+        };
+        (role as u8, is_error, is_old, reasoning.is_some(), segments.len(), calls.len())
+            .hash(hasher);
+        let mut add = |text: &Text| text.fingerprint(hasher);
+        [name, model].into_iter().chain(segments.iter().map(|it| &it.text)).for_each(&mut add);
+        let of_calls = calls
+            .iter()
+            .flat_map(|it| [&it.id, it.function_name(), &it.arguments, &it.thought_signature]);
+        of_calls.for_each(&mut add);
+        reasoning.into_iter().flat_map(|it| [it.text(), &it.signature]).for_each(add);
+        replay.map(|replay| replay.json().as_str()).hash(hasher);
+        Some(())
+    }
 }
 
 impl<'a> From<&'a Turn> for Said<'a> {
@@ -46,7 +76,7 @@ impl<'a> From<&'a Message> for Said<'a> {
             calls: &message.calls,
             reasoning: message.reasoning.as_deref(),
             model: &message.model,
-            replay: message.metadata.as_ref().and_then(|metadata| metadata.replay.as_ref()),
+            replay: message.replay(),
             is_error: message.error.is_some(),
             is_old: message.trace.form == Form::Old,
         }

@@ -52,7 +52,8 @@ impl Draft {
         let mut replay = self.replay;
         replay.model =
             Some(&ticket.0.model).filter(|it| **it != model).cloned().unwrap_or_default();
-        replay.prefix = turn.thoughts().next().map(|_| ticket.0.prefix.clone()).unwrap_or_default();
+        replay.prefix =
+            turn.thoughts().next().map(|_| ticket.0.prefix.digest().clone()).unwrap_or_default();
         replay.paused = finish_reason == FinishReason::Paused;
         replay.kept = self.kept.some();
         replay.notes = ticket.0.notes.clone();

@@ -158,7 +158,7 @@ impl Turn {
             content = content.into_parts().into_iter().chain(self.media).collect::<Vec<_>>().into();
         }
         let mut metadata = Box::<MessageMetadata>::default();
-        metadata.replay = Some(replay.to_json());
+        metadata.replay = Some(replay.stored());
         Message { calls, reasoning, metadata: Some(metadata), ..Message::assistant(content) }
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn row(
         Repair::new(RepairKind::SummaryIgnored, &Text::EMPTY, detail)
     });
     let mut metadata = Box::<MessageMetadata>::default();
-    metadata.replay = Some(replay.only_notes(|notes| notes.summary = Some(summary)).to_json());
+    metadata.replay = Some(replay.only_notes(|notes| notes.summary = Some(summary)).stored());
     let row = Message::new(Role::CompressedGroup, text.unwrap_or_default());
     (Message { model, metadata: Some(metadata), ..row }, repair)
 }

@@ -11,6 +11,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
 
 use crate::names::{first_free, is_property_name, made_name};
+use crate::passed::Passed;
 use crate::profile::Rules;
 use strict::Subset;
 
@@ -78,7 +79,11 @@ pub(crate) struct Rewritten {
 
 /// `None` means that a tool's schema can be sent as it is.
 pub(crate) fn rewrite(schema: Option<&Json>, demands: Demands) -> Option<Rewritten> {
-    let is_acceptable = |schema: &Json| scan::is_acceptable(schema.as_str(), demands);
+    static ACCEPTABLE: Passed = Passed::new();
+    let is_acceptable = |schema: &Json| {
+        let scan = || scan::is_acceptable(schema.as_str(), demands);
+        ACCEPTABLE.check((schema.as_str(), demands.plain_names, demands.plain_patterns), scan)
+    };
     if !demands.has_subset() && schema.is_some_and(is_acceptable) {
         return None;
     }
