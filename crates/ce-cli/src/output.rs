@@ -87,7 +87,7 @@ pub(crate) fn print_styled(text: &str) -> Result<()> {
 }
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(serde_json::to_string(value)? + "\n")
+    print(ce_messages::json::serialize(value)? + "\n")
 }
 
 /// Writes a message to standard error.

@@ -48,7 +48,7 @@ pub use message::{
     Source, StoredReplay, TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
 };
 pub use notes::{Clock, Notes, PromptSize, SentBlock, Spot, SummaryNote};
-pub use passage::{Holders, Kind, Passage, STORED, Segment};
+pub use passage::{Kind, Passage, STORED, Segment};
 pub use pipeline::{
     BoxError, Context, DetailedError, Fact, FnProcessor, Layout, Metadata, Pipeline, PipelineError,
     PlacedBlock, Processor, ProcessorError, Rows, Run, Stats, Summary, UnknownProcessor,
@@ -59,9 +59,15 @@ pub use repair::{Repair, RepairKind};
 pub use text::Text;
 pub use tool::{EngineTools, Tool};
 
-/// The capacity for a buffer of `length` items that each build makes anew. Exact sizes would spread
-/// over an allocator's size classes, each with fresh pages to fault in.
+/// What the other `ce` crates need of this one. It is no part of the API, and may change in any release.
 #[doc(hidden)]
-pub fn recurring_capacity(length: usize) -> usize {
-    if length > 1 << 22 { length } else { length.next_power_of_two() }
+pub mod internal {
+    pub use crate::json::read::Input;
+    pub use crate::message::read_messages;
+
+    /// The capacity for a buffer of `length` items that each build makes anew. Exact sizes would
+    /// spread over an allocator's size classes, each with fresh pages to fault in.
+    pub fn recurring_capacity(length: usize) -> usize {
+        if length > 1 << 22 { length } else { length.next_power_of_two() }
+    }
 }

@@ -10,9 +10,6 @@ use crate::Text;
 /// The origin of what came with the conversation.
 pub const STORED: &str = "history";
 
-/// The names of the elements around a segment, outermost first.
-pub type Holders = Arc<Vec<&'static str>>;
-
 /// What a segment is to the steps that follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -43,8 +40,9 @@ pub struct Segment {
     pub volatile: bool,
     /// In the cache layout, which of the context's `blocks` it is part of, from 1. Else 0.
     pub block: u32,
-    /// The elements that a variable's value must not close. Set only where one may be filled.
-    pub holders: Option<Holders>,
+    /// The elements that a variable's value must not close, outermost first. Set only where one may
+    /// be filled.
+    pub holders: Option<Arc<Vec<&'static str>>>,
 }
 
 impl Segment {

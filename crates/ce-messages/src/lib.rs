@@ -25,6 +25,9 @@
 //! The smaller crates are here under short names.
 
 mod accounting;
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+pub mod bindings;
 mod budget;
 mod conversation;
 mod counting;

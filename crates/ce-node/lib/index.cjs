@@ -113,7 +113,8 @@ class Conversation {
 
   /** @param {unknown} content */
   user(content, { pinned = false } = {}) {
-    this.extend([{ role: 'user', content: decoded(content), ...(pinned && { pinned }) }]);
+    if (typeof content === 'string') this.#native.user(content, Boolean(pinned));
+    else this.extend([{ role: 'user', content: decoded(content), ...(pinned && { pinned }) }]);
   }
 
   /** @param {{id: string} | string} call @param {unknown} output */

@@ -30,7 +30,7 @@ class Reading {
     const bytes = typeof piece === 'string' ? Buffer.from(piece) : piece;
     const events = attempt(() =>
       bytes instanceof Uint8Array
-        ? this.#native.push(bytes)
+        ? this.#native.push(bytes, isWhole)
         : this.#native.pushObject(packed(piece), isWhole),
     );
     return JSON.parse(events).map(named);

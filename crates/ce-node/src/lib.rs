@@ -6,11 +6,11 @@ mod packed;
 mod reading;
 
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
 
-use ce_messages::tokens::HuggingFace;
 use ce_messages::wire::Language;
-use ce_messages::{Engine, Error, Json, Request, Target, json};
+use ce_messages::{Error, Request, bindings, json};
 use ce_report::Shows;
 use napi::bindgen_prelude::{BufferSlice, Env, Result};
 use napi_derive::napi;
@@ -39,12 +39,9 @@ pub struct Conversation {
 impl Conversation {
     #[napi(constructor, catch_unwind)]
     pub fn new(saved: &[u8], tokenizer: Option<String>) -> Result<Self> {
-        let mut chat = ce_messages::Conversation::from_json(unpacked(saved)?).map_err(thrown)?;
-        if let Some(path) = tokenizer {
-            let counter = HuggingFace::from_file(path)
-                .map_err(|error| thrown(Error::Tokenizer(error.to_string())))?;
-            chat = chat.with_engine(Engine::new().with_counter(counter));
-        }
+        let request = Request::from_json(unpacked(saved)?).map_err(thrown)?;
+        let chat =
+            bindings::conversation(request, tokenizer.as_deref().map(Path::new)).map_err(thrown)?;
         Ok(Self { inner: Rc::new(RefCell::new(chat)) })
     }
 
@@ -69,19 +66,19 @@ impl Conversation {
     }
 
     #[napi(catch_unwind)]
+    pub fn user(&self, text: String, pinned: bool) {
+        self.inner.borrow_mut().user(text).pinned = pinned;
+    }
+
+    #[napi(catch_unwind)]
     pub fn extend(&self, json: &[u8]) -> Result<()> {
         self.inner.borrow_mut().extend(unpacked(json)?).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
     pub fn result(&self, call_id: String, json: &[u8], failed: bool, pinned: bool) -> Result<()> {
-        let content = ce_messages::Conversation::output(
-            &json::from_str::<Json>(unpacked(json)?).map_err(thrown)?,
-        );
-        let mut chat = self.inner.borrow_mut();
-        if failed { chat.failure(call_id, content) } else { chat.result(call_id, content) }
-            .pinned = pinned;
-        Ok(())
+        let chat = &mut self.inner.borrow_mut();
+        bindings::add_result(chat, &call_id, unpacked(json)?, failed, pinned).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
@@ -147,10 +144,7 @@ impl Turn {
 
 #[napi(catch_unwind)]
 pub fn build(request: &[u8], to: Option<String>) -> Result<Turn> {
-    let target = to.as_deref().map(str::parse::<Target>).transpose();
-    let target = target.map_err(|error| thrown(json::ReadError::new("to", error.to_string())))?;
-    let turn =
-        ce_messages::Turn::of(Request::from_json(unpacked(request)?).map_err(thrown)?, target)
-            .map_err(thrown)?;
+    let request = Request::from_json(unpacked(request)?).map_err(thrown)?;
+    let turn = bindings::turn(request, to.as_deref()).map_err(thrown)?;
     Ok(Turn { inner: Rc::new(turn), conversation: None })
 }

@@ -78,7 +78,7 @@ fn flatten(context: &mut Context<'_>, selects: impl Fn(&Message) -> bool) -> Cou
     let room = |message: &Message| 1 + message.calls.len();
     let room = messages.iter().map(|m| room(m) + m.nested().map(room).sum::<usize>()).sum();
     let mut flat = Flat {
-        out: Vec::with_capacity(ce_core::recurring_capacity(room)),
+        out: Vec::with_capacity(ce_core::internal::recurring_capacity(room)),
         repairs: &mut context.metadata.repairs,
         counts: Counts::default(),
     };

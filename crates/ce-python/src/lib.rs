@@ -5,12 +5,11 @@ mod reading;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ce_messages::tokens::HuggingFace;
 use ce_messages::wire::Language;
-use ce_messages::{Engine, Error, Json, Request, Target, json};
+use ce_messages::{Error, Request, bindings, json};
 use ce_report::Shows;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyString};
 
 use objects::{raised, to_json};
 
@@ -44,14 +43,8 @@ impl Conversation {
     #[new]
     fn new(py: Python<'_>, saved: &[u8], tokenizer: Option<std::path::PathBuf>) -> PyResult<Self> {
         run(py, saved.len() > LONG || tokenizer.is_some(), || {
-            let chat = ce_messages::Conversation::from(Request::from_slice(saved)?);
-            let counter = tokenizer.map(HuggingFace::from_file).transpose();
-            Ok(Self(Mutex::new(
-                match counter.map_err(|error| Error::Tokenizer(error.to_string()))? {
-                    Some(counter) => chat.with_engine(Engine::new().with_counter(counter)),
-                    None => chat,
-                },
-            )))
+            let chat = bindings::conversation(Request::from_slice(saved)?, tokenizer.as_deref())?;
+            Ok(Self(Mutex::new(chat)))
         })
     }
 
@@ -76,6 +69,11 @@ impl Conversation {
         self.lock().request.messages.len()
     }
 
+    fn user(&self, text: &Bound<'_, PyString>, pinned: bool) {
+        let text = text.to_string_lossy();
+        self.lock().user(&*text).pinned = pinned;
+    }
+
     fn extend(&self, messages: &Bound<'_, PyAny>) -> PyResult<()> {
         let json = to_json(messages)?;
         run(messages.py(), json.len() > LONG, || self.lock().extend(json))
@@ -90,11 +88,7 @@ impl Conversation {
     ) -> PyResult<()> {
         let json = to_json(output)?;
         run(output.py(), json.len() > LONG, || {
-            let (content, mut chat) =
-                (ce_messages::Conversation::output(&json::from_str::<Json>(json)?), self.lock());
-            if failed { chat.failure(call_id, content) } else { chat.result(call_id, content) }
-                .pinned = pinned;
-            Ok(())
+            bindings::add_result(&mut self.lock(), call_id, json, failed, pinned)
         })
     }
 
@@ -159,22 +153,18 @@ impl Turn {
 }
 
 fn serialized(value: &impl serde::Serialize) -> String {
-    Json::written(|writer| _ = writer.serialized(value)).as_str().to_owned()
+    json::serialize(value).unwrap_or_default()
 }
 
 /// `request` is JSON text, or any objects.
 #[pyfunction]
 fn build(request: &Bound<'_, PyAny>, to: Option<&str>) -> PyResult<Turn> {
-    let (py, text) = (request.py(), objects::text_of(request)?);
-    let json = if text.is_some() { String::new() } else { to_json(request)? };
-    let is_long = json.len().max(text.map_or(0, <[u8]>::len)) > LONG;
-    let (request, target) = run(py, is_long, || {
-        let target = to.map(str::parse::<Target>).transpose();
-        let target = target.map_err(|error| json::ReadError::new("to", error.to_string()))?;
-        Ok((text.map_or_else(|| Request::from_json(json), Request::from_slice)?, target))
+    let py = request.py();
+    let turn = objects::with_document(request, |json| {
+        let is_long = json.len() > LONG;
+        let request = run(py, is_long, || Ok(Request::from_slice(json)?))?;
+        run(py, is_long || request.budget.is_some(), || bindings::turn(request, to))
     })?;
-    let turn =
-        run(py, is_long || request.budget.is_some(), || ce_messages::Turn::of(request, target))?;
     Ok(Turn(Arc::new(turn)))
 }
 

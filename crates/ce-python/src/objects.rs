@@ -1,5 +1,7 @@
 //! From Python's objects to JSON, and from our errors to its exceptions.
 
+use std::cell::Cell;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use ce_messages::Error;
@@ -20,6 +22,28 @@ pub(crate) fn text_of<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Option<&'a [u
         return Ok(Some(bytes.as_bytes()));
     }
     value.cast::<PyString>().ok().map(|text| Ok(text.to_str()?.as_bytes())).transpose()
+}
+
+/// Gives `read` the bytes of a `bytes` or a `str`, or else the value as JSON.
+pub(crate) fn with_document<T>(
+    value: &Bound<'_, PyAny>,
+    read: impl FnOnce(&[u8]) -> PyResult<T>,
+) -> PyResult<T> {
+    const MOST_KEPT_BYTES: usize = 4 << 20;
+    thread_local! {
+        /// Growing a new buffer would copy it again and again.
+        static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+    }
+    if let Some(text) = text_of(value)? {
+        return read(text);
+    }
+    let mut out = SPARE.take();
+    let outcome = write(value, &mut out, 0).and_then(|()| read(&out));
+    if out.capacity() <= MOST_KEPT_BYTES {
+        out.clear();
+        SPARE.set(out);
+    }
+    outcome
 }
 
 /// Bytes become base64, and any object that JSON has no form for goes through `_objects.plain`.

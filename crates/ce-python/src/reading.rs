@@ -1,12 +1,12 @@
 //! Reading one reply.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ce_messages::wire::ReplyError;
-use ce_messages::{Error, Reader, Reply, Text, Ticket, json};
+use ce_messages::bindings::{self, Outcome};
+use ce_messages::{Error, Reply, Text, Ticket, json};
 use pyo3::prelude::*;
 
-use crate::objects::{text_of, to_json};
+use crate::objects::{text_of, with_document};
 use crate::{Conversation, LONG, Turn, run, serialized};
 
 /// A piece of a reply, as it arrives.
@@ -56,73 +56,62 @@ impl Event {
     }
 }
 
+type Accept = Box<dyn Fn(Outcome) -> Result<Reply, Error> + Send>;
+
 #[pyclass(frozen)]
-pub(crate) struct Reading {
-    /// Absent once it has ended.
-    reader: Mutex<Option<Reader>>,
-    /// Where the reply goes.
-    owner: Option<(Py<Conversation>, Arc<ce_messages::Turn>)>,
+pub(crate) struct Reading(Mutex<bindings::Reading<Accept>>);
+
+impl Reading {
+    fn of(ticket: &Ticket, owner: Option<(Py<Conversation>, Arc<ce_messages::Turn>)>) -> Self {
+        let accept = move |outcome: Outcome| match &owner {
+            Some((conversation, turn)) => conversation.get().lock().accept(turn, outcome),
+            None => Ok(outcome?),
+        };
+        Self(Mutex::new(bindings::Reading::new(ticket, Box::new(accept))))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, bindings::Reading<Accept>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[pymethods]
 impl Reading {
     #[new]
     fn new(turn: &Turn, conversation: Option<Py<Conversation>>) -> Self {
-        let owner = conversation.map(|it| (it, Arc::clone(&turn.0)));
-        Self { reader: Mutex::new(Some(turn.0.ticket.reader())), owner }
+        Self::of(&turn.0.ticket, conversation.map(|it| (it, Arc::clone(&turn.0))))
     }
 
     #[staticmethod]
     fn of_ticket(ticket: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let json = text_of(ticket)?
-            .map_or_else(|| to_json(ticket).map(Vec::from), |it| Ok(it.to_vec()))?;
-        let ticket = run(ticket.py(), false, || Ok(json::from_slice::<Ticket>(&json)?))?;
-        Ok(Self { reader: Mutex::new(Some(ticket.reader())), owner: None })
+        with_document(ticket, |json| {
+            run(ticket.py(), false, || Ok(Self::of(&json::from_slice(json)?, None)))
+        })
     }
 
     /// Takes bytes or text, cut anywhere, or else objects: one event, or with `is_whole` all there is.
     fn push(&self, piece: &Bound<'_, PyAny>, is_whole: bool) -> PyResult<Vec<Event>> {
-        let text = text_of(piece)?;
-        let json = if text.is_some() { String::new() } else { to_json(piece)? };
-        let bytes = text.unwrap_or(json.as_bytes());
-        run(piece.py(), bytes.len() > LONG, || {
-            let mut events = Vec::new();
-            let mut on_event = |event| events.extend((!is_whole).then_some(Event(event)));
-            let pushed = match self.reader.lock().unwrap_or_else(PoisonError::into_inner).as_mut() {
-                Some(reader) if text.is_some() || is_whole => reader.push(bytes, &mut on_event),
-                Some(reader) => reader.push_event(&json, &mut on_event),
-                None => return Err(Error::StaleTurn),
-            };
-            pushed.or_else(|error| self.accept(Err(error)).map(drop)).map(|()| events)
-        })
+        let is_text = text_of(piece)?.is_some();
+        let events = with_document(piece, |bytes| {
+            run(piece.py(), bytes.len() > LONG, || match (is_whole, is_text) {
+                (true, _) => self.lock().push_whole(bytes),
+                (false, true) => self.lock().push(bytes),
+                (false, false) => self.lock().push_event(&String::from_utf8_lossy(bytes)),
+            })
+        })?;
+        Ok(events.into_iter().map(Event).collect())
     }
 
     /// The last events, and the reply as JSON.
     fn finish(&self, py: Python<'_>) -> PyResult<(Vec<Event>, String)> {
-        run(py, false, || {
-            let reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner).take();
-            let mut events = Vec::new();
-            let reply =
-                self.accept(reader.ok_or(Error::StaleTurn)?.finish(|it| events.push(Event(it))))?;
-            Ok((events, serialized(&reply)))
-        })
+        let (events, reply) = run(py, false, || self.lock().finish())?;
+        Ok((events.into_iter().map(Event).collect(), serialized(&reply)))
     }
 
     /// Raises our error for a client's exception.
     fn fail(&self, status: Option<u16>, kind: &str, body: &Bound<'_, PyAny>) -> PyResult<()> {
-        let said = text_of(body)?
-            .map_or_else(|| to_json(body), |it| Ok(String::from_utf8_lossy(it).into()))?;
-        run(body.py(), false, || {
-            self.accept(Err(ReplyError::of_exception(status, kind, &said))).map(drop)
+        with_document(body, |said| {
+            run(body.py(), false, || self.lock().fail(status, kind, &String::from_utf8_lossy(said)))
         })
-    }
-}
-
-impl Reading {
-    fn accept(&self, outcome: Result<Reply, ReplyError>) -> Result<Reply, Error> {
-        match &self.owner {
-            Some((conversation, turn)) => conversation.get().lock().accept(turn, outcome),
-            None => Ok(outcome?),
-        }
     }
 }

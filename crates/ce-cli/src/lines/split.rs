@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Read};
 use std::mem::replace;
 use std::ops::Range;
 
-use ce_messages::base::recurring_capacity;
+use ce_messages::base::internal::recurring_capacity;
 use ce_messages::json::{MAX_BYTES, ReadError};
 
 const READ_BYTES: usize = 256 << 10;

@@ -41,7 +41,11 @@ pub fn whole<'de, D: Deserializer<'de>, T: DeserializeOwned>(
 /// databases number their rows, so ids are read this way.
 #[inline(never)]
 pub fn scalar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
-    deserializer.deserialize_any(Scalar)
+    if is_masked() {
+        deserializer.deserialize_newtype_struct(UNMASKS, Scalar)
+    } else {
+        deserializer.deserialize_any(Scalar)
+    }
 }
 
 /// An object's key. A [`Text`] is read as a raw value, which not every parser offers for a key.
@@ -50,9 +54,12 @@ pub struct Key(pub Text);
 
 impl<'de> Deserialize<'de> for Key {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(Scalar).map(Self)
+        scalar(deserializer).map(Self)
     }
 }
+
+/// The name by which [`Scalar`] says that it may be given a masked string.
+pub(super) const UNMASKS: &str = "$ce::Scalar";
 
 /// An id or a name is short and rarely has an escape, so the parser's own way is the fastest.
 struct Scalar;

@@ -47,7 +47,7 @@ pub(super) fn hides_escape(masked: &str) -> bool {
 fn mask(bytes: &[u8]) -> Vec<u8> {
     let is_syntax = |byte| (byte == b'"') | (byte == b'\\');
     let is_space = |byte| (byte == b'n') | (byte == b'r') | (byte == b't');
-    let mut masked = Vec::with_capacity(crate::recurring_capacity(bytes.len()));
+    let mut masked = Vec::with_capacity(crate::internal::recurring_capacity(bytes.len()));
     masked.extend_from_slice(&bytes[..2]);
     let windows = bytes.iter().zip(&bytes[1..]).zip(&bytes[2..]).zip(&bytes[3..]);
     masked.extend(windows.map(|(((&earlier, &previous), &byte), &next)| {

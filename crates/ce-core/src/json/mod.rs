@@ -5,11 +5,13 @@
 mod capture;
 mod document;
 mod escape;
+#[cfg(feature = "simd")]
+mod guard;
 mod lenient;
 #[cfg(feature = "simd")]
 mod mask;
 mod raw;
-mod read;
+pub(crate) mod read;
 mod write;
 
 pub(crate) use capture::{Captured, capture, is_shared, share, unexpected};
@@ -18,8 +20,8 @@ pub(crate) use escape::is_plain_name;
 pub use lenient::{Key, or_default, scalar, whole};
 pub use raw::Json;
 pub(crate) use read::unescape;
-pub use read::{Input, MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str};
-pub use write::{WriteJson, Writer, serialize_written, to_string};
+pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str};
+pub use write::{WriteJson, Writer, serialize, serialize_written, to_string};
 
 /// Gives a type that has its own `Deserialize` the JSON Schema of another, when the calling
 /// crate's `schema` feature is on.

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_path_to_error::Track;
 
 use super::capture::{Parser, Reading};
 use super::document::Span;
@@ -111,7 +112,6 @@ pub fn from_str<T: DeserializeOwned>(json: impl Into<String>) -> Result<T, ReadE
 }
 
 /// A document that can be read more than once, without a copy.
-#[doc(hidden)]
 pub struct Input(Span);
 
 impl Input {
@@ -130,17 +130,12 @@ impl Input {
         parse(&self.0)
     }
 
-    /// The same without the error, and faster on text with many escapes, for a `T` that keeps every
-    /// string as a [`Text`], a [`Json`] or a [`Key`]. A `String` in it would be read wrongly.
-    ///
-    /// [`Text`]: crate::Text
-    /// [`Json`]: super::Json
-    /// [`Key`]: super::Key
+    /// The same without the error, and faster on text with many escapes.
     pub fn read_quickly<T: DeserializeOwned>(&self) -> Option<T> {
         #[cfg(feature = "simd")]
         if let Some(masked) = super::mask::masked(self.0.as_str()) {
             let _reading = Reading::begin(self.0.document(), Parser::SonicMasked, &masked);
-            if let Ok(value) = sonic_rs::from_slice(&masked) {
+            if let Some(value) = parse_guarded(sonic_rs::Deserializer::from_slice(&masked)) {
                 return Some(value);
             }
         }
@@ -165,7 +160,15 @@ pub(super) fn parse<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
 #[cfg(feature = "simd")]
 fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
     let _reading = Reading::begin(span.document(), Parser::Sonic, span.document().as_bytes());
-    sonic_rs::from_str(span.as_str()).ok()
+    parse_guarded(sonic_rs::Deserializer::from_str(span.as_str()))
+}
+
+#[cfg(feature = "simd")]
+#[inline(never)]
+fn parse_guarded<T: DeserializeOwned>(
+    mut parser: sonic_rs::Deserializer<sonic_rs::Read<'_>>,
+) -> Option<T> {
+    T::deserialize(super::guard::Guard(&mut parser)).ok().filter(|_| parser.end().is_ok())
 }
 
 #[cfg(not(feature = "simd"))]
@@ -177,14 +180,32 @@ fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
 /// Tracking the path is slow, so it waits until there is an error to explain.
 #[cold]
 fn parse_with_path<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
+    let mut value = None;
+    track_path(span, &mut |parser| T::deserialize(parser).map(|read| value = Some(read)))?;
+    value.ok_or_else(|| ReadError::new("", "nothing was read"))
+}
+
+type Erased<'a, 'de> = &'a mut dyn erased_serde::Deserializer<'de>;
+
+/// Behind `dyn`, this parser is compiled once and not for each type.
+fn track_path(
+    span: &Span,
+    read: &mut dyn FnMut(Erased<'_, '_>) -> Result<(), erased_serde::Error>,
+) -> Result<(), ReadError> {
     let _reading = Reading::begin(span.document(), Parser::Serde, span.document().as_bytes());
-    let mut deserializer = serde_json::Deserializer::from_str(span.as_str());
-    let value = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
-        let path = error.path().to_string();
-        ReadError::from_serde(path.trim_end_matches(['.', '?']).to_owned(), error.inner())
-    })?;
-    deserializer.end().map_err(|error| ReadError::from_serde(String::new(), &error))?;
-    Ok(value)
+    let (mut parser, mut track) = (serde_json::Deserializer::from_str(span.as_str()), Track::new());
+    let tracked = serde_path_to_error::Deserializer::new(&mut parser, &mut track);
+    let outcome = read(&mut <dyn erased_serde::Deserializer>::erase(tracked));
+    let Err(error) = outcome else {
+        return parser.end().map_err(|error| ReadError::from_serde(String::new(), &error));
+    };
+    // Erasing an error keeps its place, but not whether the syntax was at fault.
+    let error: serde_json::Error = serde::de::Error::custom(error);
+    let place = |error: &serde_json::Error| (error.line(), error.column());
+    let syntax = serde_json::from_str::<IgnoredAny>(span.as_str()).err();
+    let error = syntax.filter(|syntax| place(syntax) <= place(&error)).unwrap_or(error);
+    let path = track.path().to_string();
+    Err(ReadError::from_serde(path.trim_end_matches(['.', '?']).to_owned(), &error))
 }
 
 /// The text of a valid JSON string.

@@ -1,10 +1,12 @@
 //! Writing JSON straight to a buffer. serde cannot splice text that is already escaped, nor join
 //! several pieces into one string, and output does little else.
 
+use std::cell::Cell;
 use std::io;
 
 use serde::{Serialize, Serializer, ser};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::Json;
 use super::escape::push_inside;
@@ -31,8 +33,32 @@ pub fn serialize_written<S: Serializer>(
     value: &impl WriteJson,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let value: Value = serde_json::from_str(&to_string(value)).map_err(ser::Error::custom)?;
-    value.serialize(serializer)
+    serialize_spelling(to_string(value), serializer)
+}
+
+thread_local! {
+    /// Whether the serializer is ours. Any other might not know what a `RawValue` is.
+    static IS_EXACT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The value as compact JSON, by way of serde. Unlike `serde_json`'s own function, it keeps every
+/// digit of the numbers in what only passes through.
+pub fn serialize(value: &impl Serialize) -> serde_json::Result<String> {
+    let was_exact = IS_EXACT.replace(true);
+    let json = serde_json::to_string(value);
+    IS_EXACT.set(was_exact);
+    json
+}
+
+pub(super) fn serialize_spelling<S: Serializer>(
+    json: String,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    if IS_EXACT.get() {
+        RawValue::from_string(json).map_err(ser::Error::custom)?.serialize(serializer)
+    } else {
+        serde_json::from_str::<Value>(&json).map_err(ser::Error::custom)?.serialize(serializer)
+    }
 }
 
 /// Appends compact JSON to a buffer, placing the commas.
@@ -166,7 +192,7 @@ impl<'a> Writer<'a> {
 
     /// Writes a value through serde, or `null` if that fails.
     pub fn serialized(&mut self, value: &impl Serialize) -> &mut Self {
-        self.raw(serde_json::to_string(value).as_deref().unwrap_or("null"))
+        self.raw(serialize(value).as_deref().unwrap_or("null"))
     }
 
     #[inline]

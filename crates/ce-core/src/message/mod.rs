@@ -2,6 +2,7 @@
 
 mod attachments;
 mod call;
+mod card;
 mod content;
 mod metadata;
 mod part;
@@ -11,21 +12,25 @@ mod replay;
 mod role;
 mod row;
 mod source;
+mod trace;
 
 pub use attachments::{Attachments, File, Media};
 pub use call::{Plugin, ToolCall, ToolError, ToolResult, ToolState};
+pub use card::Card;
 pub use content::Content;
 pub use metadata::{
     ContextSelection, LineRange, MessageMetadata, PageSelection, Reaction, Snapshot, TaskCallback,
     Usage,
 };
 pub use part::{FilePart, Part};
+pub use read::read_messages;
 pub use reasoning::Reasoning;
 pub use replay::StoredReplay;
 pub use role::Role;
 pub use source::Source;
+pub use trace::{Form, Place, Trace};
 
-use crate::{Json, Notes, STORED, Text};
+use crate::{Json, Notes, Text};
 
 /// A message or a card. It reads from LobeHub's stored form and from OpenAI's, and saving it
 /// again loses no field.
@@ -146,103 +151,4 @@ impl Message {
     pub fn nested(&self) -> impl Iterator<Item = &Self> {
         self.card.iter().flat_map(|card| card.lists().flatten())
     }
-}
-
-/// The messages inside a card. An absent list and an empty one differ: a card with an empty list
-/// is dropped, and one without it speaks through its own content.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Card {
-    /// The steps of an `assistantGroup` or `supervisor`, or the alternatives of a `compareGroup`.
-    pub children: Option<Vec<Message>>,
-    /// The answers in an `agentCouncil`.
-    pub members: Option<Vec<Message>>,
-    /// The results in a `tasks` or `groupTasks`.
-    pub tasks: Option<Vec<Message>>,
-    /// The alternatives of a `compare`.
-    pub columns: Option<Vec<Vec<Message>>>,
-    /// The id of the chosen column's first message.
-    pub active_column_id: Text,
-    /// On a step, the members' answers to a broadcast.
-    pub council: Vec<Message>,
-    /// Replies to a running tool's output.
-    pub signal_callbacks: Vec<Message>,
-    /// Closing replies after a long-running tool ended.
-    pub task_completions: Vec<Message>,
-    /// Messages pinned inside a `compressedGroup`.
-    pub pinned: Vec<Message>,
-}
-
-impl Card {
-    /// Every list of messages in the card.
-    pub fn lists(&self) -> impl Iterator<Item = &Vec<Message>> {
-        let optional = [&self.children, &self.members, &self.tasks].into_iter().flatten();
-        let plain = [&self.council, &self.signal_callbacks, &self.task_completions, &self.pinned];
-        optional.chain(self.columns.iter().flatten()).chain(plain)
-    }
-
-    /// Every list of messages in the card, to change in place.
-    pub fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Message>> {
-        let Self { children, members, tasks, columns, council, pinned, .. } = self;
-        let plain = [council, &mut self.signal_callbacks, &mut self.task_completions, pinned];
-        [children, members, tasks]
-            .into_iter()
-            .flatten()
-            .chain(columns.iter_mut().flatten())
-            .chain(plain)
-    }
-}
-
-/// Where a message came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Trace {
-    /// The index of the input message that holds it. Absent if the engine made it.
-    pub index: Option<u32>,
-    /// The name of the step that made it, or [`STORED`].
-    pub origin: &'static str,
-    /// Its part in the prompt.
-    pub place: Place,
-    /// Its role before any step changed that.
-    pub stored_role: Role,
-    /// How much of it the budget has left.
-    pub form: Form,
-    /// Whether what follows its step may change, so that a cache marker is worth having there.
-    pub is_edge: bool,
-}
-
-/// How much of a message the budget has left.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Form {
-    /// All of it.
-    #[default]
-    Whole,
-    /// Less.
-    Clipped,
-    /// Less, and neither its reasoning nor what a provider's own tools did.
-    Old,
-}
-
-impl Default for Trace {
-    fn default() -> Self {
-        Self {
-            index: None,
-            origin: STORED,
-            place: Place::History,
-            stored_role: Role::Absent,
-            form: Form::Whole,
-            is_edge: false,
-        }
-    }
-}
-
-/// A message's part in the prompt.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    /// Part of the conversation.
-    History,
-    /// The system message that the engine made, or the shared one before the first user message.
-    Preamble,
-    /// Made by the engine, elsewhere than in the preamble or the tail.
-    Added,
-    /// After the conversation, and gone or different in the next call. Cache markers go before it.
-    Tail,
 }

@@ -1,113 +1,17 @@
-//! Reading a stored message. A row has some thirty possible fields and few of them set, so they go
-//! straight into the message: a derived struct of them all takes twice as long to fill.
+//! Reading stored messages, each in its place.
 
 use std::fmt;
 
 use serde::de::value::StrDeserializer;
-use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Content, Message, Place, Role, ToolCall, ToolError, ToolState, Usage};
-use crate::json::{MAX_DEPTH, ReadError, Span, capture, is_shared, or_default, scalar, share};
-use crate::{Json, Text};
+use super::Message;
+use super::row::Field;
+use crate::json::{MAX_DEPTH, ReadError, Span, capture, is_shared, share};
 
 /// Cards within cards. Each takes two levels of JSON, and the request around them takes three.
 const MAX_CARD_DEPTH: usize = (MAX_DEPTH - 3) / 2;
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(field_identifier, rename_all = "camelCase")]
-enum Key {
-    Id,
-    Role,
-    Content,
-    Name,
-    ParentId,
-    AgentId,
-    Model,
-    Tools,
-    #[serde(rename = "tool_calls")]
-    ToolCalls,
-    #[serde(rename = "tool_call_id")]
-    ToolCallId,
-    Plugin,
-    PluginError,
-    PluginState,
-    Reasoning,
-    #[serde(rename = "reasoning_content")]
-    ReasoningContent,
-    Refusal,
-    Metadata,
-    Usage,
-    AgentName,
-    Meta,
-    EditorData,
-    Pinned,
-    ImageList,
-    VideoList,
-    AudioList,
-    FileList,
-    Children,
-    Members,
-    Tasks,
-    Columns,
-    ActiveColumnId,
-    Council,
-    SignalCallbacks,
-    TaskCompletions,
-    PinnedMessages,
-    #[serde(alias = "parts", alias = "toolInvocations", alias = "experimental_attachments")]
-    #[serde(alias = "function_call", alias = "reasoning_details", alias = "extra_content")]
-    Foreign,
-    #[serde(other)]
-    Other,
-}
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Id(#[serde(deserialize_with = "scalar")] Text);
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Failure(#[serde(deserialize_with = "ToolError::read")] Option<ToolError>);
-
-/// Content, and the error if only a result may be so.
-struct AnyContent(Content, Option<String>);
-
-impl<'de> Deserialize<'de> for AnyContent {
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (content, error) = capture(deserializer, Content::of_result)?;
-        Ok(Self(content, error.map(|error| error.to_string())))
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Meta {
-    avatar: Text,
-    system_injection: Option<bool>,
-    virtual_last_user: Option<bool>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Signal {
-    #[serde(deserialize_with = "or_default")]
-    callbacks: Vec<Message>,
-}
-
-/// Fields that stand in for others, and so wait until the whole row is read.
-#[derive(Default)]
-struct Fallbacks {
-    content_error: Option<String>,
-    tool_calls: Vec<ToolCall>,
-    plugin_state: ToolState,
-    reasoning_content: Text,
-    refusal: Text,
-    usage: Option<Usage>,
-    agent_name: Text,
-    meta: Meta,
-}
 
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -120,17 +24,11 @@ impl<'de> Deserialize<'de> for Message {
     }
 }
 
-impl Message {
-    /// For `#[serde(deserialize_with)]`: reads a list of messages, each in its place. Returning each
-    /// through the layers of a deserializer would copy it several times.
-    pub fn read_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Self>, D::Error> {
-        deserializer.deserialize_seq(ListVisitor)
-    }
+/// For `#[serde(deserialize_with)]`: reads a list of messages, each in its place. Returning each
+/// through the layers of a deserializer would copy it several times.
+pub fn read_messages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Message>, D::Error> {
+    deserializer.deserialize_seq(ListVisitor)
 }
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct List(#[serde(deserialize_with = "Message::read_list")] Vec<Message>);
 
 struct ListVisitor;
 
@@ -168,25 +66,25 @@ impl<'de> DeserializeSeed<'de> for Append<'_> {
 struct FirstKey<'a>(&'a mut Option<Span>);
 
 impl<'de> DeserializeSeed<'de> for FirstKey<'_> {
-    type Value = Key;
+    type Value = Field;
 
     #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Key, D::Error> {
-        deserializer.deserialize_str(self)
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Field, D::Error> {
+        deserializer.deserialize_identifier(self)
     }
 }
 
 impl Visitor<'_> for FirstKey<'_> {
-    type Value = Key;
+    type Value = Field;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("a key")
     }
 
     #[inline]
-    fn visit_str<E: Error>(self, key: &str) -> Result<Key, E> {
+    fn visit_str<E: Error>(self, key: &str) -> Result<Field, E> {
         *self.0 = share(key);
-        Key::deserialize(StrDeserializer::new(key))
+        Field::deserialize(StrDeserializer::new(key))
     }
 }
 
@@ -201,129 +99,18 @@ impl<'de> Visitor<'de> for Fill<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let message = self.0;
-        let mut fallbacks: Option<Box<Fallbacks>> = None;
+        let mut fallbacks = None;
         let mut next = map.next_key_seed(FirstKey(&mut message.source.first_key))?;
-        while let Some(key) = next {
-            read_field(key, &mut map, message, &mut fallbacks)?;
+        while let Some(field) = next {
+            field.read(&mut map, message, &mut fallbacks)?;
             next = map.next_key()?;
         }
         message.trace.stored_role = message.role;
-        if let Some(fallbacks) = fallbacks {
-            if let Some(error) =
-                fallbacks.content_error.as_ref().filter(|_| message.role != Role::Tool)
-            {
-                return Err(A::Error::custom(ReadError::within("content", error).nested()));
-            }
-            fallbacks.apply(message);
-        }
+        fallbacks.map_or(Ok(()), |fallbacks| fallbacks.apply(message))?;
         if message.card.is_some() && card_depth(message) > MAX_CARD_DEPTH {
             return Err(A::Error::custom(ReadError::too_deep()));
         }
         Ok(())
-    }
-}
-
-#[inline]
-#[rustfmt::skip]
-fn read_field<'de, A: MapAccess<'de>>(
-    key: Key,
-    map: &mut A,
-    message: &mut Message,
-    fallbacks: &mut Option<Box<Fallbacks>>,
-) -> Result<(), A::Error> {
-    let Message { attachments, card, .. } = message;
-    match key {
-        Key::Id => message.id = map.next_value::<Id>()?.0,
-        Key::Role => message.role = map.next_value::<Option<_>>()?.unwrap_or_default(),
-        Key::Content => {
-            let error;
-            AnyContent(message.content, error) = map.next_value()?;
-            store(error, fallbacks, |to, error| to.content_error = Some(error));
-        }
-        Key::Name => message.name = map.next_value()?,
-        Key::ParentId => message.parent_id = map.next_value::<Id>()?.0,
-        Key::AgentId => message.agent_id = map.next_value::<Id>()?.0,
-        Key::Model => message.model = map.next_value::<Id>()?.0,
-        Key::Tools => message.calls = map.next_value::<Option<_>>()?.unwrap_or_default(),
-        Key::ToolCallId => message.tool_call_id = map.next_value::<Id>()?.0,
-        Key::Plugin => message.plugin = map.next_value()?,
-        Key::PluginError => message.error = map.next_value::<Failure>()?.0,
-        Key::Reasoning => message.reasoning = map.next_value()?,
-        Key::Metadata => message.metadata = map.next_value()?,
-        Key::Pinned => message.pinned = map.next_value::<Json>()?.as_str() == "true",
-        Key::EditorData => message.editor_data = map.next_value()?,
-
-        Key::ImageList => store(items(map)?, attachments, |to, list| to.images = list),
-        Key::VideoList => store(items(map)?, attachments, |to, list| to.videos = list),
-        Key::AudioList => store(items(map)?, attachments, |to, list| to.audios = list),
-        Key::FileList => store(items(map)?, attachments, |to, list| to.files = list),
-
-        Key::Children => store(map.next_value()?, card, |to, List(list)| to.children = Some(list)),
-        Key::Members => store(map.next_value()?, card, |to, list| to.members = Some(list)),
-        Key::Tasks => store(map.next_value()?, card, |to, list| to.tasks = Some(list)),
-        Key::Columns => store(map.next_value()?, card, |to, list| to.columns = Some(list)),
-        Key::ActiveColumnId => store(map.next_value()?, card, |to, Id(id)| to.active_column_id = id),
-        Key::Council => store(items(map)?, card, |to, list| to.council = list),
-        Key::TaskCompletions => store(items(map)?, card, |to, list| to.task_completions = list),
-        Key::PinnedMessages => store(items(map)?, card, |to, list| to.pinned = list),
-        Key::SignalCallbacks => store(items(map)?, card, |to, signals: Vec<Signal>| {
-            to.signal_callbacks = signals.into_iter().flat_map(|signal| signal.callbacks).collect();
-        }),
-
-        Key::ToolCalls => store(items(map)?, fallbacks, |to, calls| to.tool_calls = calls),
-        Key::PluginState => store(map.next_value()?, fallbacks, |to, state| to.plugin_state = state),
-        Key::ReasoningContent => store(map.next_value()?, fallbacks, |to, text| to.reasoning_content = text),
-        Key::Refusal => store(map.next_value()?, fallbacks, |to, text| to.refusal = text),
-        Key::Usage => store(map.next_value()?, fallbacks, |to, usage| to.usage = Some(usage)),
-        Key::AgentName => store(map.next_value()?, fallbacks, |to, name| to.agent_name = name),
-        Key::Meta => store(map.next_value()?, fallbacks, |to, meta| to.meta = meta),
-
-        Key::Foreign => message.source.is_foreign |= map.next_value::<Option<IgnoredAny>>()?.is_some(),
-        Key::Other => map.next_value::<IgnoredAny>().map(drop)?,
-    }
-    Ok(())
-}
-
-/// The next value as a list, unless that is `null` or empty.
-#[inline]
-fn items<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
-    map: &mut A,
-) -> Result<Option<Vec<T>>, A::Error> {
-    Ok(map.next_value::<Option<Vec<T>>>()?.filter(|list| !list.is_empty()))
-}
-
-/// Puts a value in a box that is made only once there is something to put in it.
-#[inline]
-fn store<T, B: Default>(value: Option<T>, boxed: &mut Option<Box<B>>, put: impl FnOnce(&mut B, T)) {
-    if let Some(value) = value {
-        put(boxed.get_or_insert_default(), value);
-    }
-}
-
-impl Fallbacks {
-    fn apply(self, message: &mut Message) {
-        if message.calls.is_empty() {
-            message.calls = self.tool_calls;
-        }
-        if message.role == Role::Tool && !self.plugin_state.is_empty() {
-            message.attachments.get_or_insert_default().images = self.plugin_state.images;
-        }
-        if !self.reasoning_content.is_empty() {
-            message.reasoning.get_or_insert_default().content.get_or_insert(self.reasoning_content);
-        }
-        if !self.refusal.is_empty() && message.content.is_empty() {
-            message.content = self.refusal.into();
-        }
-        if let Some(usage) = self.usage.filter(|usage| usage.total_output_tokens.is_some()) {
-            message.metadata.get_or_insert_default().usage = Some(usage);
-        }
-        // A name is only ever shown beside an instruction, which is in the metadata.
-        if let Some(metadata) = &mut message.metadata {
-            metadata.agent_name = self.agent_name.or(&self.meta.avatar).clone();
-        }
-        if [self.meta.system_injection, self.meta.virtual_last_user].contains(&Some(true)) {
-            message.trace.place = Place::Added;
-        }
     }
 }
 

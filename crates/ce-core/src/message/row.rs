@@ -1,159 +1,340 @@
-//! The stored form of a message, as it is written and as the schema describes it.
+//! The stored form of a message: each key, how it is read and how it is written.
+//!
+//! A row has some thirty possible keys and few of them set, so they are read straight into the
+//! message. A derived struct of them all takes twice as long to fill.
 
-use serde::Serialize;
+use serde::de::{Error, IgnoredAny, MapAccess};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
-    Attachments, Content, File, Media, Message, MessageMetadata, Place, Plugin, Reasoning, Role,
-    ToolCall, ToolError, ToolState, Usage,
+    Content, File, Media, Message, MessageMetadata, Place, Plugin, Reasoning, Role, ToolCall,
+    ToolError, ToolState, Usage,
 };
+use crate::json::{ReadError, capture, or_default, scalar};
 use crate::{Json, Text};
 
-/// A stored message or card, or a message in OpenAI's form.
-#[derive(Default, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Row {
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    id: Text,
-    /// Required, except on the steps of a card.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    role: Option<Role>,
-    /// A string or a list of parts. A result may be any JSON.
-    #[cfg_attr(feature = "schema", schemars(with = "Json"))]
-    content: Content,
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    name: Text,
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    parent_id: Text,
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    agent_id: Text,
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    model: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tools: Option<Vec<ToolCall>>,
-    /// Calls in OpenAI's form. A non-empty `tools` replaces them.
-    #[serde(rename = "tool_calls", skip_serializing_if = "Option::is_none")]
-    tool_calls: Option<Vec<ToolCall>>,
-    #[serde(rename = "tool_call_id")]
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    tool_call_id: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    plugin: Option<Box<Plugin>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    plugin_error: Option<ToolError>,
-    #[serde(skip_serializing_if = "ToolState::is_empty")]
-    plugin_state: ToolState,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reasoning: Option<Box<Reasoning>>,
-    /// DeepSeek's name for `reasoning.content`.
-    #[serde(rename = "reasoning_content", skip_serializing_if = "Text::is_empty")]
-    reasoning_content: Text,
-    /// Stands for absent content.
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    refusal: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    metadata: Option<Box<MessageMetadata>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    usage: Option<Usage>,
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    agent_name: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    meta: Option<Meta>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    editor_data: Option<Json>,
-    /// Whether no limit may cut it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pinned: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    image_list: Option<Vec<Media>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    video_list: Option<Vec<Media>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    audio_list: Option<Vec<Media>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file_list: Option<Vec<File>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    children: Option<Vec<Message>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    members: Option<Vec<Message>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tasks: Option<Vec<Message>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    columns: Option<Vec<Vec<Message>>>,
-    #[serde(skip_serializing_if = "Text::is_empty")]
-    active_column_id: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    council: Option<Vec<Message>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    signal_callbacks: Option<Vec<Signal>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    task_completions: Option<Vec<Message>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pinned_messages: Option<Vec<Message>>,
+/// Makes the key's enum, the reader, and the struct that is written and that the schema describes.
+macro_rules! row {
+    (
+        |$map:ident, $message:ident, $later:ident, $card:ident, $uploads:ident|
+        $($(#[$attribute:meta])* $key:literal $name:ident: $type:ty { read: $read:expr, write: $write:expr })*
+    ) => {
+        #[derive(Clone, Copy, Deserialize)]
+        #[serde(field_identifier)]
+        #[expect(non_camel_case_types, reason = "they are named as the fields are")]
+        pub(super) enum Field {
+            $(#[serde(rename = $key)] $name,)*
+            /// One that only an importer reads.
+            #[serde(alias = "parts", alias = "toolInvocations", alias = "experimental_attachments")]
+            #[serde(alias = "function_call", alias = "reasoning_details", alias = "extra_content")]
+            Foreign,
+            #[serde(other)]
+            Other,
+        }
+
+        impl Field {
+            #[inline]
+            pub(super) fn read<'de, A: MapAccess<'de>>(
+                self,
+                $map: &mut A,
+                $message: &mut Message,
+                $later: &mut Option<Box<Fallbacks>>,
+            ) -> Result<(), A::Error> {
+                let Message { attachments: $uploads, card: $card, .. } = $message;
+                match self {
+                    $(Self::$name => $read,)*
+                    Self::Foreign => $message.source.is_foreign |= $map.next_value::<Option<IgnoredAny>>()?.is_some(),
+                    Self::Other => $map.next_value::<IgnoredAny>().map(drop)?,
+                }
+                Ok(())
+            }
+        }
+
+        /// A stored message or card, or a message in OpenAI's form.
+        #[derive(Default, Serialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+        #[serde(default)]
+        pub(super) struct Row {
+            $($(#[$attribute])* #[serde(rename = $key, skip_serializing_if = "is_default")] $name: $type,)*
+        }
+
+        impl From<Message> for Row {
+            fn from(mut $message: Message) -> Self {
+                let $card = *$message.card.take().unwrap_or_default();
+                let $uploads = *$message.attachments.take().unwrap_or_default();
+                Self { $($name: $write,)* }
+            }
+        }
+    };
 }
 
-#[derive(Default, Serialize)]
+#[rustfmt::skip]
+row! {
+    |map, message, later, card, uploads|
+
+    "id" id: Text {
+        read: message.id = map.next_value::<Id>()?.0,
+        write: message.id
+    }
+    /// Required, except on the steps of a card.
+    "role" role: Option<Role> {
+        read: message.role = map.next_value::<Option<_>>()?.unwrap_or_default(),
+        write: Some(message.role).filter(|&role| role != Role::Absent)
+    }
+    /// A string or a list of parts. A result may be any JSON.
+    #[cfg_attr(feature = "schema", schemars(with = "Json"))]
+    "content" content: Option<Content> {
+        read: {
+            let error;
+            AnyContent(message.content, error) = map.next_value()?;
+            store(error, later, |to, error| to.content_error = Some(error));
+        },
+        write: Some(message.content)
+    }
+    "name" name: Text {
+        read: message.name = map.next_value()?,
+        write: message.name
+    }
+    "parentId" parent_id: Text {
+        read: message.parent_id = map.next_value::<Id>()?.0,
+        write: message.parent_id
+    }
+    "agentId" agent_id: Text {
+        read: message.agent_id = map.next_value::<Id>()?.0,
+        write: message.agent_id
+    }
+    "model" model: Text {
+        read: message.model = map.next_value::<Id>()?.0,
+        write: message.model
+    }
+    "tools" tools: Option<Vec<ToolCall>> {
+        read: message.calls = map.next_value::<Option<_>>()?.unwrap_or_default(),
+        write: non_empty(message.calls)
+    }
+    /// Calls in OpenAI's form. A non-empty `tools` replaces them.
+    "tool_calls" tool_calls: Option<Vec<ToolCall>> {
+        read: store(items(map)?, later, |to, calls| to.tool_calls = calls),
+        write: None
+    }
+    "tool_call_id" tool_call_id: Text {
+        read: message.tool_call_id = map.next_value::<Id>()?.0,
+        write: message.tool_call_id
+    }
+    "plugin" plugin: Option<Box<Plugin>> {
+        read: message.plugin = map.next_value()?,
+        write: message.plugin
+    }
+    "pluginError" plugin_error: Option<ToolError> {
+        read: message.error = map.next_value::<Failure>()?.0,
+        write: message.error
+    }
+    "pluginState" plugin_state: ToolState {
+        read: store(map.next_value()?, later, |to, state| to.plugin_state = state),
+        write: ToolState { images: if message.role == Role::Tool { uploads.images.clone() } else { Vec::new() } }
+    }
+    "reasoning" reasoning: Option<Box<Reasoning>> {
+        read: message.reasoning = map.next_value()?,
+        write: message.reasoning
+    }
+    /// DeepSeek's name for `reasoning.content`.
+    "reasoning_content" reasoning_content: Text {
+        read: store(map.next_value()?, later, |to, text| to.reasoning_content = text),
+        write: Text::EMPTY
+    }
+    /// Stands for absent content.
+    "refusal" refusal: Text {
+        read: store(map.next_value()?, later, |to, text| to.refusal = text),
+        write: Text::EMPTY
+    }
+    "metadata" metadata: Option<Box<MessageMetadata>> {
+        read: message.metadata = map.next_value()?,
+        write: message.metadata.clone()
+    }
+    "usage" usage: Option<Usage> {
+        read: store(map.next_value()?, later, |to, usage| to.usage = Some(usage)),
+        write: None
+    }
+    "agentName" agent_name: Text {
+        read: store(map.next_value()?, later, |to, name| to.agent_name = name),
+        write: message.metadata.map(|metadata| metadata.agent_name).unwrap_or_default()
+    }
+    "meta" meta: Option<Meta> {
+        read: store(map.next_value()?, later, |to, meta| to.meta = meta),
+        write: (message.trace.place != Place::History).then(|| Meta { system_injection: Some(true), ..Meta::default() })
+    }
+    "editorData" editor_data: Option<Json> {
+        read: message.editor_data = map.next_value()?,
+        write: message.editor_data
+    }
+    /// Whether no limit may cut it.
+    "pinned" pinned: bool {
+        read: message.pinned = map.next_value::<Json>()?.as_str() == "true",
+        write: message.pinned
+    }
+
+    "imageList" image_list: Option<Vec<Media>> {
+        read: store(items(map)?, uploads, |to, list| to.images = list),
+        write: non_empty(uploads.images).filter(|_| message.role != Role::Tool)
+    }
+    "videoList" video_list: Option<Vec<Media>> {
+        read: store(items(map)?, uploads, |to, list| to.videos = list),
+        write: non_empty(uploads.videos)
+    }
+    "audioList" audio_list: Option<Vec<Media>> {
+        read: store(items(map)?, uploads, |to, list| to.audios = list),
+        write: non_empty(uploads.audios)
+    }
+    "fileList" file_list: Option<Vec<File>> {
+        read: store(items(map)?, uploads, |to, list| to.files = list),
+        write: non_empty(uploads.files)
+    }
+
+    "children" children: Option<Vec<Message>> {
+        read: store(map.next_value()?, card, |to, List(list)| to.children = Some(list)),
+        write: card.children
+    }
+    "members" members: Option<Vec<Message>> {
+        read: store(map.next_value()?, card, |to, List(list)| to.members = Some(list)),
+        write: card.members
+    }
+    "tasks" tasks: Option<Vec<Message>> {
+        read: store(map.next_value()?, card, |to, List(list)| to.tasks = Some(list)),
+        write: card.tasks
+    }
+    "columns" columns: Option<Vec<Vec<Message>>> {
+        read: store(map.next_value()?, card, |to, list| to.columns = Some(list)),
+        write: card.columns
+    }
+    "activeColumnId" active_column_id: Text {
+        read: store(map.next_value()?, card, |to, Id(id)| to.active_column_id = id),
+        write: card.active_column_id
+    }
+    "council" council: Option<Vec<Message>> {
+        read: store(items(map)?, card, |to, list| to.council = list),
+        write: non_empty(card.council)
+    }
+    "signalCallbacks" signal_callbacks: Option<Vec<Signal>> {
+        read: store(items(map)?, card, |to, signals: Vec<Signal>| {
+            to.signal_callbacks = signals.into_iter().flat_map(|signal| signal.callbacks).collect();
+        }),
+        write: non_empty(card.signal_callbacks).map(|callbacks| vec![Signal { callbacks }])
+    }
+    "taskCompletions" task_completions: Option<Vec<Message>> {
+        read: store(items(map)?, card, |to, list| to.task_completions = list),
+        write: non_empty(card.task_completions)
+    }
+    "pinnedMessages" pinned_messages: Option<Vec<Message>> {
+        read: store(items(map)?, card, |to, list| to.pinned = list),
+        write: non_empty(card.pinned)
+    }
+}
+
+#[derive(Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct Meta {
-    #[serde(skip_serializing_if = "Text::is_empty")]
+    #[serde(skip_serializing_if = "is_default")]
     avatar: Text,
-    system_injection: bool,
+    system_injection: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
+    virtual_last_user: Option<bool>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 struct Signal {
+    #[serde(deserialize_with = "or_default")]
     callbacks: Vec<Message>,
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Id(#[serde(deserialize_with = "scalar")] Text);
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Failure(#[serde(deserialize_with = "ToolError::read")] Option<ToolError>);
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct List(#[serde(deserialize_with = "super::read_messages")] Vec<Message>);
+
+/// Content, and the error if only a result may be so.
+struct AnyContent(Content, Option<String>);
+
+impl<'de> Deserialize<'de> for AnyContent {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (content, error) = capture(deserializer, Content::of_result)?;
+        Ok(Self(content, error.map(|error| error.to_string())))
+    }
+}
+
+/// Fields that stand in for others, and so wait until the whole row is read.
+#[derive(Default)]
+pub(super) struct Fallbacks {
+    content_error: Option<String>,
+    tool_calls: Vec<ToolCall>,
+    plugin_state: ToolState,
+    reasoning_content: Text,
+    refusal: Text,
+    usage: Option<Usage>,
+    agent_name: Text,
+    meta: Meta,
+}
+
+impl Fallbacks {
+    pub(super) fn apply<E: Error>(self, message: &mut Message) -> Result<(), E> {
+        if let Some(error) = self.content_error.filter(|_| message.role != Role::Tool) {
+            return Err(E::custom(ReadError::within("content", &error).nested()));
+        }
+        if message.calls.is_empty() {
+            message.calls = self.tool_calls;
+        }
+        if message.role == Role::Tool && !self.plugin_state.is_empty() {
+            message.attachments.get_or_insert_default().images = self.plugin_state.images;
+        }
+        if !self.reasoning_content.is_empty() {
+            message.reasoning.get_or_insert_default().content.get_or_insert(self.reasoning_content);
+        }
+        if !self.refusal.is_empty() && message.content.is_empty() {
+            message.content = self.refusal.into();
+        }
+        if let Some(usage) = self.usage.filter(|usage| usage.total_output_tokens.is_some()) {
+            message.metadata.get_or_insert_default().usage = Some(usage);
+        }
+        // A name is only ever shown beside an instruction, which is in the metadata.
+        if let Some(metadata) = &mut message.metadata {
+            metadata.agent_name = self.agent_name.or(&self.meta.avatar).clone();
+        }
+        if [self.meta.system_injection, self.meta.virtual_last_user].contains(&Some(true)) {
+            message.trace.place = Place::Added;
+        }
+        Ok(())
+    }
+}
+
+/// The next value as a list, unless that is `null` or empty.
+#[inline]
+fn items<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
+    map: &mut A,
+) -> Result<Option<Vec<T>>, A::Error> {
+    Ok(map.next_value::<Option<Vec<T>>>()?.filter(|list| !list.is_empty()))
+}
+
+/// Puts a value in a box that is made only once there is something to put in it.
+#[inline]
+fn store<T, B: Default>(value: Option<T>, boxed: &mut Option<Box<B>>, put: impl FnOnce(&mut B, T)) {
+    if let Some(value) = value {
+        put(boxed.get_or_insert_default(), value);
+    }
 }
 
 fn non_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
     (!list.is_empty()).then_some(list)
 }
 
-impl From<Message> for Row {
-    fn from(message: Message) -> Self {
-        let card = *message.card.unwrap_or_default();
-        let Attachments { images, videos, audios, files } =
-            *message.attachments.unwrap_or_default();
-        let (images, tool_images) =
-            if message.role == Role::Tool { (Vec::new(), images) } else { (images, Vec::new()) };
-        let injected = message.trace.place != Place::History;
-        Self {
-            id: message.id,
-            role: Some(message.role).filter(|&role| role != Role::Absent),
-            content: message.content,
-            name: message.name,
-            parent_id: message.parent_id,
-            agent_id: message.agent_id,
-            model: message.model,
-            tools: non_empty(message.calls),
-            tool_call_id: message.tool_call_id,
-            plugin: message.plugin,
-            plugin_error: message.error,
-            plugin_state: ToolState { images: tool_images },
-            reasoning: message.reasoning,
-            agent_name: message.metadata.as_ref().map(|m| m.agent_name.clone()).unwrap_or_default(),
-            metadata: message.metadata,
-            meta: injected.then(|| Meta { system_injection: true, ..Meta::default() }),
-            editor_data: message.editor_data,
-            pinned: message.pinned,
-            image_list: non_empty(images),
-            video_list: non_empty(videos),
-            audio_list: non_empty(audios),
-            file_list: non_empty(files),
-            children: card.children,
-            members: card.members,
-            tasks: card.tasks,
-            columns: card.columns,
-            active_column_id: card.active_column_id,
-            council: non_empty(card.council),
-            signal_callbacks: non_empty(card.signal_callbacks)
-                .map(|callbacks| vec![Signal { callbacks }]),
-            task_completions: non_empty(card.task_completions),
-            pinned_messages: non_empty(card.pinned),
-            ..Self::default()
-        }
-    }
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

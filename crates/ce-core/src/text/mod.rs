@@ -97,7 +97,7 @@ impl Text {
     /// Whether there is no text at all.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        !matches!(self.0, Repr::Escaped(_)) && self.as_str().is_empty()
+        !matches!(self.0, Repr::Escaped(_)) && self.stored_bytes().is_empty()
     }
 
     /// The text, unless it is empty.
@@ -117,7 +117,15 @@ impl Text {
     }
 
     /// Whether the trimmed text is `short`.
+    #[inline]
     pub fn trims_to(&self, short: &str) -> bool {
+        // Most text starts with a letter, which settles it.
+        let first = self.stored_bytes().first().filter(|it| it.is_ascii_graphic() && **it != b'\\');
+        first.is_none_or(|first| short.as_bytes().first() == Some(first))
+            && self.slowly_trims_to(short)
+    }
+
+    fn slowly_trims_to(&self, short: &str) -> bool {
         let (spelling, is_escaped) = self.stored();
         let first = match spelling.trim_start().as_bytes() {
             [b'\\', first @ (b'"' | b'\\'), ..] if is_escaped => Some(first),
@@ -144,15 +152,18 @@ impl Text {
 
     /// An upper bound on the length in bytes.
     pub fn max_len(&self) -> usize {
-        self.stored().0.len()
+        self.stored_bytes().len()
     }
 
     /// Feeds the text to `hasher` as it is stored. Texts that feed the same bytes are equal, but
     /// equal texts may differ here, so this suits a cache and not a digest.
+    #[inline]
     pub fn fingerprint(&self, hasher: &mut impl Hasher) {
-        let (bytes, escaped) = self.stored();
+        let (bytes, escaped) = (self.stored_bytes(), matches!(self.0, Repr::Escaped(_)));
         hasher.write_usize(bytes.len() << 1 | usize::from(escaped));
-        hasher.write(bytes.as_bytes());
+        if !bytes.is_empty() {
+            hasher.write(bytes);
+        }
     }
 
     /// `part`, a slice of [`as_str`](Self::as_str), as a text. It is shared where it can be.
@@ -238,6 +249,12 @@ impl Text {
             }
             Repr::Static(_) | Repr::Owned(_) => None,
         }
+    }
+
+    /// The bytes of [`stored`](Self::stored), had without reading them.
+    #[inline]
+    fn stored_bytes(&self) -> &[u8] {
+        self.json_spelling().unwrap_or_else(|| self.as_str().as_bytes())
     }
 
     /// The text without decoding it, and whether that leaves escapes in it.

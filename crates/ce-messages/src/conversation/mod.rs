@@ -1,10 +1,11 @@
 //! A request and its history, held between calls.
 
+mod overflow;
 mod turn;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
 
 use ce_core::json::ReadError;
 use ce_core::{Content, Json, Layout, Message, Part, Text, ToolError};
@@ -12,14 +13,11 @@ use ce_processors::Budget;
 use ce_wire::{Reply, ReplyError, Target};
 
 use crate::{Engine, Error, Request};
-use turn::History;
 pub use turn::Turn;
+use turn::{ENGINE, History};
 
 /// How many replies in a row may be neither done nor have a call.
 pub const MOST_IDLE_REPLIES: usize = 10;
-
-/// One engine serves all conversations, so that they share its counts.
-static ENGINE: LazyLock<Arc<Engine>> = LazyLock::new(Arc::default);
 
 /// A request and its history, parsed once, with the best defaults: the cache layout, the model's
 /// window, `recall`, and the maker's own API.
@@ -94,7 +92,7 @@ impl Conversation {
         request.budget.take_if(|it| {
             *it == default_budget() && self.request.window(&self.request.given_settings()).is_none()
         });
-        serde_json::to_string(&request)
+        ce_core::json::serialize(&request)
             .map_err(|error| ReadError::new("", error.to_string()).into())
     }
 
@@ -118,7 +116,7 @@ impl Conversation {
 
     /// The API that bodies are written for: the request's `to`, or else the model's own.
     pub fn target(&self) -> Target {
-        target_of(&self.request)
+        self.request.target()
     }
 
     /// Adds the user's message, and gives it so that it can be pinned.
@@ -226,7 +224,8 @@ impl Conversation {
             return Err(Error::StaleTurn);
         }
         if let Err(ReplyError::Overflow { tokens, limit, .. }) = outcome {
-            self.aim_lower(turn, tokens, limit);
+            let window = overflow::lower_window(&self.request, turn, tokens, limit);
+            self.lowered = Some((turn.circumstances.settings.model.clone(), window));
         }
         let reply = outcome?;
         self.idle_replies =
@@ -240,45 +239,8 @@ impl Conversation {
         self.round = next_round();
         Ok(reply)
     }
-
-    /// `tokens` and `limit` are the provider's figures, if it gave any.
-    fn aim_lower(&mut self, turn: &Turn, tokens: Option<u64>, limit: Option<u64>) {
-        let [tokens, limit] = [tokens, limit]
-            .map(|it| it.and_then(|it| usize::try_from(it).ok()).filter(|&it| it > 0));
-        let (budget, output) = (
-            self.request.budget.clone().unwrap_or_default(),
-            self.request.given_settings().output_limit(),
-        );
-        let counted = turn.metadata().count("budget.tokens");
-        let size = counted.or(tokens).unwrap_or(turn.body.len() / 4);
-        let stated = limit.map(|window| window.saturating_sub(budget.reserve(window, output)));
-        let fits = match (stated, tokens) {
-            // Our count was too low by this much.
-            (Some(room), Some(tokens)) if tokens > size => room.saturating_mul(size) / tokens,
-            (Some(room), _) => room,
-            (None, _) => size / 4 * 3,
-        };
-        let fits = fits.min(size / 10 * 9).max(1);
-        let window = fits.saturating_add(budget.reserve(fits / 3 * 4, output));
-        // A reply that was to be longer than the window has left no room to go by.
-        let window = limit.filter(|_| stated == Some(0)).unwrap_or(window);
-        self.lowered = Some((turn.circumstances.settings.model.clone(), window));
-    }
-}
-
-fn target_of(request: &Request) -> Target {
-    request.to.unwrap_or_else(|| Target::for_model(&request.model))
 }
 
 fn default_budget() -> Budget {
     Budget { recall: Some(true), ..Budget::default() }
-}
-
-impl Turn {
-    /// The turn for a request that no conversation holds, with none of a conversation's defaults.
-    /// With no target, it is for the request's `to`, or else the model's own API.
-    pub fn of(mut request: Request, target: Option<Target>) -> Result<Self, Error> {
-        let target = target.unwrap_or_else(|| target_of(&request));
-        Self::new(&ENGINE, &mut request, target, History::IsUsedUp)
-    }
 }

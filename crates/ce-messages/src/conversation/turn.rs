@@ -1,6 +1,6 @@
 //! One request to a model, ready to post.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use ce_core::json::Writer;
 use ce_core::{Context, Metadata, Passage, Prompt, Stats, Text};
@@ -8,6 +8,9 @@ use ce_wire::{Arguments, Language, Target, Ticket};
 
 use crate::explain::{Circumstances, Explanation};
 use crate::{Built, Engine, Error, Request};
+
+/// One engine serves all conversations, so that they share its counts.
+pub(super) static ENGINE: LazyLock<Arc<Engine>> = LazyLock::new(Arc::default);
 
 /// One request to a model, ready to post.
 #[derive(Debug, Clone)]
@@ -38,6 +41,13 @@ pub(super) enum History {
 }
 
 impl Turn {
+    /// The turn for a request that no conversation holds, with none of a conversation's defaults.
+    /// With no target, it is for the request's `to`, or else the model's own API.
+    pub fn of(mut request: Request, target: Option<Target>) -> Result<Self, Error> {
+        let target = target.unwrap_or_else(|| request.target());
+        Self::new(&ENGINE, &mut request, target, History::IsUsedUp)
+    }
+
     pub(super) fn new(
         engine: &Arc<Engine>,
         request: &mut Request,

@@ -27,11 +27,8 @@ impl Request {
     /// One field as JSON, under the same names.
     pub fn get(&self, name: &str) -> Result<Value, ReadError> {
         let key = key_for(name)?;
-        let in_rest = || {
-            serde_json::to_value(self.rest.iter().find(|(known, _)| known == key).map(|it| &it.1))
-        };
-        self.field(key)
-            .unwrap_or_else(in_rest)
+        let in_rest = || self.rest.iter().find(|(known, _)| known == key).map(|(_, it)| it as _);
+        serde_json::to_value(self.field(key).or_else(in_rest))
             .map_err(|error| ReadError::new(key, error.to_string()))
     }
 }

@@ -1,14 +1,15 @@
 //! Reading and saving a request.
 
-use ce_core::json::{self, Input, ReadError};
+use ce_core::internal::{Input, recurring_capacity};
+use ce_core::json::{self, ReadError};
 use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Role};
 use ce_wire::import::{Document, Shape, is_suspect};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::{Map, Value};
 
-use super::rest::{Unchecked, own_keys};
-use super::{Fields, Request};
+use super::Request;
+use super::rest::{Unchecked, field_keys, own_keys};
 
 impl Request {
     /// Reads a request, or a bare array of messages, in our form or in any [`Shape`] that its signs
@@ -20,7 +21,7 @@ impl Request {
     /// Like [`from_json`](Self::from_json), from the bytes of a file.
     pub fn from_slice(bytes: &[u8]) -> Result<Self, ReadError> {
         let text = json::decode(bytes)?;
-        let mut json = String::with_capacity(ce_core::recurring_capacity(text.len()));
+        let mut json = String::with_capacity(recurring_capacity(text.len()));
         json.push_str(&text);
         Self::from_string(json, None)
     }
@@ -162,15 +163,11 @@ impl<'de> Deserialize<'de> for Request {
 /// Fields at their defaults are left out, and so are lazy variables.
 impl Serialize for Request {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let save = |request| {
-            Fields::serialize(request, serde_json::value::Serializer).map_err(ser::Error::custom)
-        };
-        let empty = Self::default();
-        let (saved, defaults) = (save(self)?, save(&empty)?);
-        let mut map = serializer.serialize_map(None)?;
-        for (key, value) in saved.as_object().into_iter().flatten() {
-            if key == "messages" || defaults[key] != *value {
-                map.serialize_entry(key, value)?;
+        let (mut map, empty) = (serializer.serialize_map(None)?, Self::default());
+        for key in field_keys() {
+            let saved = |it: &Self| json::serialize(&it.field(key)).map_err(ser::Error::custom);
+            if key == "messages" || saved(self)? != saved(&empty)? {
+                map.serialize_entry(key, &self.field(key))?;
             }
         }
         self.rest.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;

@@ -48,14 +48,15 @@ macro_rules! request {
                 $(if fields::is_same_name(key, stringify!($field)) { self.$field = other.$field; })*
             }
 
-            fn field(&self, key: &str) -> Option<serde_json::Result<serde_json::Value>> {
-                $(if fields::is_same_name(key, stringify!($field)) { return Some(serde_json::to_value(&self.$field)); })*
+            /// The field that has this key, if one does.
+            fn field(&self, key: &str) -> Option<&dyn erased_serde::Serialize> {
+                $(if fields::is_same_name(key, stringify!($field)) { return Some(&self.$field); })*
                 None
             }
         }
 
         /// A conversation and all that configures its prompt. `null` reads as absent.
-        #[derive(Deserialize, Serialize)]
+        #[derive(Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Request"))]
         #[serde(remote = "Request", rename_all = "camelCase")]
         #[serde(expecting = "a request object or an array of messages")]
@@ -67,7 +68,7 @@ macro_rules! request {
 
 request! {
     /// The conversation, oldest first.
-    #[serde(deserialize_with = "Message::read_list")]
+    #[serde(deserialize_with = "ce_core::internal::read_messages")]
     pub messages: Vec<Message>,
     /// The model's id.
     #[serde(default)]
@@ -282,6 +283,11 @@ impl Request {
     pub(crate) fn window(&self, settings: &Settings) -> Option<usize> {
         let given = self.budget.as_ref().map(|budget| budget.context_window).filter(|&it| it > 0);
         given.or_else(|| Some(settings.model_entry().ok()?.context_window? as usize))
+    }
+
+    /// Its `to`, or else the model's own API.
+    pub(crate) fn target(&self) -> Target {
+        self.to.unwrap_or_else(|| Target::for_model(&self.model))
     }
 
     pub(crate) fn tokenizer(&self) -> Text {

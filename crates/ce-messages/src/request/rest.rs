@@ -22,9 +22,14 @@ static KEYS: LazyLock<&[&str]> = LazyLock::new(|| {
     keys
 });
 
+/// The keys that a request has members for.
+pub(super) fn field_keys() -> impl Iterator<Item = &'static str> {
+    KEYS.iter().copied()
+}
+
 /// The keys that mean the same beside any shape.
 pub(super) fn own_keys() -> impl Iterator<Item = &'static str> {
-    KEYS.iter().copied().filter(|key| Settings::common_keys().all(|common| common != *key))
+    field_keys().filter(|key| Settings::common_keys().all(|common| common != *key))
 }
 
 pub(super) fn is_setting(key: &str) -> bool {
@@ -51,7 +56,7 @@ impl Request {
 
 /// Every key that is read.
 pub(super) fn all_keys() -> impl Iterator<Item = &'static str> {
-    KEYS.iter().copied().chain(Settings::common_keys())
+    field_keys().chain(Settings::common_keys())
 }
 
 pub(super) fn no_such_field(key: &str) -> String {

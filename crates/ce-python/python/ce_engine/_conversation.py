@@ -61,8 +61,11 @@ class Conversation:
 
     def user(self, content: object, *, pinned: bool = False) -> None:
         """Adds the user's text, or list of parts. No limit ever cuts a `pinned` message."""
-        message = {"role": "user", "content": _decoded(content)}
-        self.extend([message | ({"pinned": True} if pinned else {})])
+        if isinstance(content, str):
+            self._native.user(content, bool(pinned))
+        else:
+            message = {"role": "user", "content": _decoded(content)}
+            self.extend([message | ({"pinned": True} if pinned else {})])
 
     def result(
         self, call: Call | str, output: object, *, error: bool = False, pinned: bool = False
