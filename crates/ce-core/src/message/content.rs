@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::Part;
-use crate::json::{Captured, WriteJson, Writer, capture, serialize_written, unexpected};
-use crate::{Passage, Segment, Text};
+use super::part::PartList;
+use super::{Part, Role};
+use crate::json::{Captured, ReadError, WriteJson, Writer, capture, serialize_written, unexpected};
+use crate::{Json, Passage, Segment, Text};
 
 /// A message's content, in the form that it was given in.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -21,6 +22,22 @@ pub enum Content {
 }
 
 impl Content {
+    /// What a tool gave: a string, a list of blocks, or any other JSON, which is kept whole. A list
+    /// is of blocks only if reading it so loses no key.
+    pub fn of_output(json: &Json) -> Self {
+        if let Some(text) = json.as_text().or(json.is_null().then_some(Text::EMPTY)) {
+            return text.into();
+        }
+        match json.is_list().then(|| json.parse()) {
+            Some(Ok(PartList { parts, has_data: false })) if !parts.is_empty() => parts.into(),
+            _ => Self::whole(json),
+        }
+    }
+
+    fn whole(json: &Json) -> Self {
+        vec![Part::json(json)].into()
+    }
+
     /// The string, or each text part.
     pub fn passages(&self) -> impl DoubleEndedIterator<Item = &Passage> {
         let text = if let Self::Text(passage) = self { Some(passage) } else { None };
@@ -142,24 +159,49 @@ impl Content {
         }
     }
 
-    /// The same for a result, which may be any JSON. The second value is why no other message
-    /// could have it.
+    /// The same for a row whose role is not known yet, since a result may be any JSON.
     #[inline]
-    pub(super) fn of_result<E: de::Error>(value: Captured) -> Result<(Self, Option<E>), E> {
-        if value.first_byte() == b'"' {
-            return Ok((value.into_text().into(), None));
-        }
-        match Self::of(value.clone()) {
-            Ok(content) => Ok((content, None)),
-            Err(error) => Ok((vec![Part::json(&value.parse()?)].into(), Some(error))),
-        }
+    pub(super) fn of_any<E: de::Error>(value: Captured) -> Result<(Self, Option<ByRole>), E> {
+        let read = match value.first_byte() {
+            b'"' => return Ok((value.into_text().into(), None)),
+            b'[' => value.parse().map(|PartList { parts, has_data }| (parts.into(), has_data)),
+            _ => Self::of::<E>(value.clone()).map(|content| (content, false)),
+        };
+        Ok(match read {
+            Ok((content, has_data)) => (content, has_data.then(|| ByRole::Data(value.into_json()))),
+            Err(error) => {
+                (Self::whole(&value.parse()?), Some(ByRole::ResultOnly(error.to_string())))
+            }
+        })
     }
 
     /// For `#[serde(deserialize_with)]`: reads a result.
     pub(super) fn read_result<'de, D: Deserializer<'de>>(
         deserializer: D,
     ) -> Result<Self, D::Error> {
-        capture(deserializer, |value| Ok(Self::of_result(value)?.0))
+        Ok(match capture(deserializer, Self::of_any)? {
+            (_, Some(ByRole::Data(json))) => Self::whole(&json),
+            (content, _) => content,
+        })
+    }
+}
+
+/// Content that reads one way in a result, and another in any other message.
+pub(super) enum ByRole {
+    /// Only a result may be so. This is the error for the others.
+    ResultOnly(String),
+    /// A list that is parts to the others, and data in a result.
+    Data(Json),
+}
+
+impl ByRole {
+    pub(super) fn apply(&self, role: Role, content: &mut Content) -> Result<(), ReadError> {
+        match (self, role == Role::Tool) {
+            (Self::ResultOnly(error), false) => return Err(ReadError::within("content", error)),
+            (Self::Data(json), true) => *content = Content::whole(json),
+            _ => {}
+        }
+        Ok(())
     }
 }
 

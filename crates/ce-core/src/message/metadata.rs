@@ -155,6 +155,7 @@ pub struct Snapshot {
     /// The function's arguments, as an object.
     pub arguments: Option<Json>,
     /// What was read.
+    #[serde(deserialize_with = "Content::read_result")]
     pub content: Content,
     /// How the read failed.
     #[serde(deserialize_with = "ToolError::read")]

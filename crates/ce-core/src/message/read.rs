@@ -7,6 +7,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::content::ByRole;
 use super::{Content, Message, Place, Role, ToolCall, ToolError, ToolState, Usage};
 use crate::json::{MAX_DEPTH, ReadError, Span, capture, is_shared, or_default, scalar, share};
 use crate::{Json, Text};
@@ -70,14 +71,13 @@ struct Id(#[serde(deserialize_with = "scalar")] Text);
 #[serde(transparent)]
 struct Failure(#[serde(deserialize_with = "ToolError::read")] Option<ToolError>);
 
-/// Content, and the error if only a result may be so.
-struct AnyContent(Content, Option<String>);
+/// Content, and what the row's role may change about it.
+struct AnyContent(Content, Option<ByRole>);
 
 impl<'de> Deserialize<'de> for AnyContent {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (content, error) = capture(deserializer, Content::of_result)?;
-        Ok(Self(content, error.map(|error| error.to_string())))
+        capture(deserializer, Content::of_any).map(|(content, by_role)| Self(content, by_role))
     }
 }
 
@@ -99,7 +99,7 @@ struct Signal {
 /// Fields that stand in for others, and so wait until the whole row is read.
 #[derive(Default)]
 struct Fallbacks {
-    content_error: Option<String>,
+    by_role: Option<ByRole>,
     tool_calls: Vec<ToolCall>,
     plugin_state: ToolState,
     reasoning_content: Text,
@@ -209,10 +209,9 @@ impl<'de> Visitor<'de> for Fill<'_> {
         }
         message.trace.stored_role = message.role;
         if let Some(fallbacks) = fallbacks {
-            if let Some(error) =
-                fallbacks.content_error.as_ref().filter(|_| message.role != Role::Tool)
-            {
-                return Err(A::Error::custom(ReadError::within("content", error).nested()));
+            if let Some(by_role) = &fallbacks.by_role {
+                let read = by_role.apply(message.role, &mut message.content);
+                read.map_err(|error| A::Error::custom(error.nested()))?;
             }
             fallbacks.apply(message);
         }
@@ -236,9 +235,9 @@ fn read_field<'de, A: MapAccess<'de>>(
         Key::Id => message.id = map.next_value::<Id>()?.0,
         Key::Role => message.role = map.next_value::<Option<_>>()?.unwrap_or_default(),
         Key::Content => {
-            let error;
-            AnyContent(message.content, error) = map.next_value()?;
-            store(error, fallbacks, |to, error| to.content_error = Some(error));
+            let by_role;
+            AnyContent(message.content, by_role) = map.next_value()?;
+            store(by_role, fallbacks, |to, by_role| to.by_role = Some(by_role));
         }
         Key::Name => message.name = map.next_value()?,
         Key::ParentId => message.parent_id = map.next_value::<Id>()?.0,

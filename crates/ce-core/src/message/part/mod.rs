@@ -1,12 +1,14 @@
 //! One item of a list of content parts.
 
-use std::collections::BTreeMap;
+mod read;
+#[cfg(feature = "schema")]
+mod schema;
 
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
-use crate::json::{Key, WriteJson, Writer, capture};
-use crate::{Content, Json, Passage, Text};
+use crate::json::{WriteJson, Writer};
+use crate::{Json, Passage, Text};
+pub(super) use read::PartList;
 
 /// One item of a list of content parts.
 #[derive(Debug, Clone, PartialEq)]
@@ -101,6 +103,20 @@ impl Part {
         parts.collect::<Option<Vec<_>>>().filter(|parts| !parts.is_empty())
     }
 
+    /// Whether it is reasoning, readable or redacted.
+    pub fn is_reasoning(&self) -> bool {
+        match self {
+            Self::Thinking { .. } => true,
+            Self::Other(json) => read::is_redacted_thinking(json),
+            _ => false,
+        }
+    }
+
+    /// Whether it is neither text nor reasoning.
+    pub fn is_media(&self) -> bool {
+        self.passage().is_none() && !self.is_reasoning()
+    }
+
     /// The text of a text part.
     pub fn passage(&self) -> Option<&Passage> {
         if let Self::Text { text, .. } = self { Some(text) } else { None }
@@ -163,130 +179,3 @@ impl WriteJson for Part {
         }
     }
 }
-
-/// A content part. `type` says which of the other fields it has.
-#[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Part"))]
-#[serde(default, expecting = "a content part")]
-struct Fields {
-    #[serde(rename = "type")]
-    kind: Text,
-    text: Option<Text>,
-    refusal: Option<Text>,
-    image_url: Link,
-    video_url: Link,
-    audio_url: Link,
-    input_audio: Option<InputAudio>,
-    file: Option<FilePart>,
-    thinking: Content,
-    signature: Text,
-    annotations: Option<Json>,
-    #[serde(rename = "googleThoughtSignature")]
-    google_signature: Text,
-}
-
-#[derive(Deserialize)]
-struct Typed {
-    r#type: Text,
-}
-
-const KNOWN_TYPES: [&str; 10] = [
-    "text",
-    "input_text",
-    "output_text",
-    "refusal",
-    "image_url",
-    "video_url",
-    "audio_url",
-    "input_audio",
-    "file",
-    "thinking",
-];
-
-#[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default)]
-struct InputAudio {
-    data: Text,
-    format: Text,
-}
-
-#[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, remote = "Self")]
-struct Link {
-    url: Text,
-    detail: Text,
-}
-
-/// Some clients give the URL itself in place of the object.
-impl<'de> Deserialize<'de> for Link {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Object(#[serde(with = "Link")] Link);
-
-        capture(deserializer, |value| match value.first_byte() {
-            b'"' => Ok(Self { url: value.into_text(), detail: Text::EMPTY }),
-            b'n' => Ok(Self::default()),
-            _ => value.parse().map(|Object(link)| link),
-        })
-    }
-}
-
-impl<'de> Deserialize<'de> for Part {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = Json::deserialize(deserializer)?;
-        if json.as_str().starts_with('"') {
-            let text: Text = json.parse().map_err(de::Error::custom)?;
-            return Ok(Passage::from(text).into());
-        }
-        let fields: Fields = match json.parse() {
-            Ok(fields) => fields,
-            // A part of another type may use our fields' names for anything.
-            Err(_)
-                if json
-                    .parse()
-                    .is_ok_and(|Typed { r#type }| !KNOWN_TYPES.contains(&r#type.as_str())) =>
-            {
-                return Ok(Self::Other(json));
-            }
-            Err(error) => return Err(de::Error::custom(error.nested())),
-        };
-        let text = fields.text.into_iter().chain(fields.refusal).reduce(|a, b| a.or(&b).clone());
-        let signature = fields.signature.or(&fields.google_signature).clone();
-        Ok(match (fields.kind.as_str(), fields.input_audio, fields.file) {
-            // MCP says there who the text is for.
-            _ if fields
-                .annotations
-                .is_some_and(|it| it.is_object() && it.may_contain("audience")) =>
-            {
-                Self::Other(json)
-            }
-            // Without its text, one that has other keys is a row of someone's data.
-            ("text" | "input_text" | "output_text" | "refusal", ..)
-                if text.is_some() || !signature.is_empty() || !has_data(&json) =>
-            {
-                Self::Text { text: text.unwrap_or_default().into(), signature }
-            }
-            ("image_url", ..) => {
-                let Link { url, detail } = fields.image_url;
-                Self::Image { url, detail, signature }
-            }
-            ("video_url", ..) => Self::Video(fields.video_url.url),
-            ("audio_url", ..) => Self::Audio(fields.audio_url.url),
-            ("input_audio", Some(InputAudio { data, format }), _) => {
-                Self::InputAudio { data, format }
-            }
-            ("file", _, Some(file)) => Self::File(file),
-            ("thinking", ..) => Self::Thinking { thinking: fields.thinking.to_text(), signature },
-            _ => Self::Other(json),
-        })
-    }
-}
-
-fn has_data(part: &Json) -> bool {
-    let members = part.parse::<BTreeMap<Key, Option<IgnoredAny>>>().unwrap_or_default();
-    members.values().flatten().count() > 1
-}
-
-crate::schema_like!(Part, Fields);

@@ -1,0 +1,78 @@
+//! What a history says is sent, or its loss is reported.
+
+use ce_core::{Content, Json, json as read};
+use serde_json::{Value, json};
+
+use crate::support::{build, engine, items, load, string};
+
+fn request(messages: &Value) -> Value {
+    json!({"enableSystemDate": false, "messages": messages})
+}
+
+/// Each message as `role:content`. The build must lose nothing.
+fn sent(messages: &Value) -> Vec<String> {
+    let mut request = request(messages);
+    request["failOnLoss"] = true.into();
+    let line = |message: &Value| {
+        let content = &message["content"];
+        let text = content.as_str().map_or_else(|| content.to_string(), str::to_owned);
+        format!("{}:{text}", string(&message["role"]))
+    };
+    items(&build(&engine(), &request)["messages"]).iter().map(line).collect()
+}
+
+/// The result as it is sent from a row, from a card and from a tool's output, which must agree.
+fn sent_result(content: &Value) -> String {
+    let call = json!({"id": "c", "apiName": "f", "arguments": "{}"});
+    let row = json!([{"role": "assistant", "tools": [call]},
+        {"content": content, "role": "tool", "tool_call_id": "c"}]);
+    let mut answered = call;
+    answered["result"] = json!({"content": content});
+    let card = json!([{"role": "assistantGroup", "children": [{"tools": [answered]}]}]);
+    assert_eq!(sent(&row).pop(), sent(&card).pop());
+    let output = Content::of_output(&read::from_str::<Json>(content.to_string()).unwrap());
+    assert_eq!(load(&request(&row)).messages[1].content, output);
+    sent(&row).pop().unwrap()
+}
+
+#[test]
+fn a_tools_rows_lose_no_key() {
+    let lists = [
+        json!([{"type": "text", "text": "hello", "author": "bob", "ts": 1}]),
+        json!([{"type": "text", "text": "a"}, {"type": "file", "file": {"path": "/a", "size": 3}}]),
+        json!([{"type": "image_url", "image_url": {"url": "https://a.example/a", "width": 3}}]),
+        json!([{"type": "image_url", "image_url": "https://a.example/a", "text": "A cat"}]),
+        json!([{"type": "video_url", "id": 7}]),
+        json!([{"type": "text", "text": "a", "meta": {"page": 2}}]),
+        json!(["a", "b"]),
+    ];
+    for list in lists {
+        assert_eq!(sent_result(&list), format!("tool:{list}"));
+    }
+}
+
+#[test]
+fn a_tools_blocks_are_parts() {
+    let block = json!({"type": "text", "text": "a", "meta": null, "cache_control": {}});
+    assert_eq!(sent_result(&json!([block])), r#"tool:[{"type":"text","text":"a"}]"#);
+}
+
+#[test]
+fn anyone_elses_text_part_may_have_any_key() {
+    let content = json!([{"type": "text", "text": "a", "author": "bob"}]);
+    for role in ["user", "assistant"] {
+        let expected = format!(r#"{role}:[{{"type":"text","text":"a"}}]"#);
+        assert_eq!(sent(&json!([{"role": role, "content": content}])), [expected]);
+    }
+}
+
+#[test]
+fn parts_inside_parts_are_read_once() {
+    let nested =
+        (0..60).fold(json!(5), |inner, _| json!([{"type": "thinking", "thinking": inner}]));
+    assert_eq!(sent_result(&nested), format!("tool:{nested}"));
+    let texts = json!([{"type": "text", "text": "a"}, {"type": "reference"}, "b"]);
+    let parts = json!([{"type": "thinking", "thinking": texts, "signature": "s"}]);
+    let expected = r#"assistant:[{"type":"thinking","thinking":"a\nb","signature":"s"}]"#;
+    assert_eq!(sent(&json!([{"role": "assistant", "content": parts}])), [expected]);
+}
