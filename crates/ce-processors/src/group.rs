@@ -97,10 +97,11 @@ pub fn transform_group_roles<'a>(
             .or_insert_with_key(|id| other_agent(id).map(|name| heading(name, step)));
         let Some(heading) = heading else { continue };
         decode_stored_parts(message);
-        let has_media = |part: &Part| !matches!(part, Part::Text { .. } | Part::Thinking { .. });
-        let mut loses_media = message.content.parts().iter().any(has_media);
+        let mut loses_media = message.content.parts().iter().any(Part::is_media);
 
-        if message.reasoning.take().is_some() {
+        if message.reasoning.take().is_some()
+            || message.content.parts().iter().any(Part::is_reasoning)
+        {
             let detail = "left out another agent's reasoning";
             context.metadata.repairs.push(Repair::new(
                 RepairKind::ReasoningDropped,

@@ -1,6 +1,10 @@
 //! The summaries that the engine asked for, as stored rows.
 
-use ce_core::{Content, Context, Message, Part, Repair, RepairKind, Role, Rows, SummaryNote, Text};
+use ce_core::{
+    Content, Context, Json, Message, Part, Repair, RepairKind, Role, Rows, SummaryNote, Text,
+};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use twox_hash::XxHash3_128;
 
 use crate::history::is_leftover;
@@ -39,8 +43,22 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
 /// A note that is damaged reads as that of a summary that failed.
 pub(crate) fn summary_note(message: &Message) -> Option<SummaryNote> {
     let replay = message.replay().filter(|_| message.trace.stored_role == Role::CompressedGroup)?;
-    let note = || replay.notes().and_then(|notes| notes.summary.clone()).unwrap_or_default();
-    replay.json().may_contain("summary").then(note)
+    let sound = replay.notes().and_then(|notes| notes.summary.clone());
+    sound.or_else(|| has_summary_key(replay.json()).then(SummaryNote::default))
+}
+
+fn has_summary_key(replay: &Json) -> bool {
+    #[derive(Deserialize)]
+    struct Replay {
+        notes: Notes,
+    }
+    #[derive(Deserialize)]
+    struct Notes {
+        summary: Option<IgnoredAny>,
+    }
+
+    replay.may_contain("summary")
+        && replay.parse().is_ok_and(|Replay { notes }| notes.summary.is_some())
 }
 
 /// A digest of what rows say. It is a sum, so that it holds when an application regroups them into

@@ -76,3 +76,35 @@ fn parts_inside_parts_are_read_once() {
     let expected = r#"assistant:[{"type":"thinking","thinking":"a\nb","signature":"s"}]"#;
     assert_eq!(sent(&json!([{"role": "assistant", "content": parts}])), [expected]);
 }
+
+fn losses(request: &Value) -> Vec<String> {
+    let repairs = engine().build(&load(request)).unwrap().metadata.repairs;
+    repairs.iter().filter(|it| it.is_loss()).map(|it| it.kind.to_string()).collect()
+}
+
+#[test]
+fn only_its_note_makes_a_summary_the_engines() {
+    let history = |replay: Value| {
+        json!([{"role": "compressedGroup", "content": "MINE", "metadata": {"replay": replay}},
+            {"role": "user", "content": "q"}])
+    };
+    assert!(
+        sent(&history(json!({"items": [{"thought": {"summary": ["x"]}}]})))[0].contains("MINE")
+    );
+    assert_eq!(sent(&history(json!({"notes": {"summary": "damaged"}}))), ["user:q"]);
+}
+
+#[test]
+fn only_its_type_makes_a_part_reasoning() {
+    let redacted = json!({"type": "redacted_thinking", "data": "x"});
+    let cases = [
+        (json!({"type": "opaque", "target": "anthropic", "block": redacted}), true),
+        (redacted, true),
+        (json!({"type": "thinking", "thinking": "Hm"}), true),
+        (json!({"type": "document", "title": "redacted_thinking"}), false),
+    ];
+    for (part, is_reasoning) in cases {
+        let part: ce_core::Part = read::from_str(part.to_string()).unwrap();
+        assert_eq!((part.is_reasoning(), part.is_media()), (is_reasoning, !is_reasoning));
+    }
+}

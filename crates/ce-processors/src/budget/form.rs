@@ -81,10 +81,10 @@ impl Keep {
     fn remove_parts(&self, parts: &mut Vec<Part>, step: &'static str) {
         let mut media = 0;
         parts.retain(|part| {
-            media += usize::from(is_media(part));
+            media += usize::from(part.is_media());
             match part {
                 Part::Text { .. } => true,
-                _ if is_media(part) => media <= self.media,
+                _ if part.is_media() => media <= self.media,
                 _ => self.reasoning,
             }
         });
@@ -93,14 +93,6 @@ impl Keep {
                 format!("[{} of {media} attachments removed to save space.]", media - self.media);
             parts.push(Passage::from(Segment::data(note, step)).into());
         }
-    }
-}
-
-pub(super) fn is_media(part: &Part) -> bool {
-    match part {
-        Part::Text { .. } | Part::Thinking { .. } => false,
-        Part::Other(json) => !json.may_contain("redacted_thinking"),
-        _ => true,
     }
 }
 

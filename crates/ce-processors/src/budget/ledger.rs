@@ -7,7 +7,7 @@ use ce_core::{Context, Fact, Kind, Message, Passage, Place, RepairKind, Segment,
 use super::Fitting;
 use super::clip::Noting;
 use super::correction::scaled;
-use super::form::{Keep, is_media, is_result};
+use super::form::{Keep, is_result};
 use crate::engine_tools::{RECALL, recall_id};
 
 /// A message as it would be sent.
@@ -192,7 +192,7 @@ impl<'a> Ledger<'a> {
                 arguments.map(|it| it.len()).max().unwrap_or(0),
             ),
             Clip::Media(_) => {
-                match message.content.parts().iter().filter(|it| is_media(it)).count() {
+                match message.content.parts().iter().filter(|it| it.is_media()).count() {
                     0 => (0, 0),
                     count => (size.saturating_sub(self.text_tokens(at)), count),
                 }
