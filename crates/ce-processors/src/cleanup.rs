@@ -1,18 +1,8 @@
 //! The last step: only messages that a model can take are left.
 
-use ce_core::{Context, Message, Repair, RepairKind, Role};
+use ce_core::{Context, Repair, RepairKind, Role};
 
-use crate::history::is_leftover;
-
-/// Whether a flat message has something to send.
-pub(crate) fn has_content(message: &Message) -> bool {
-    match message.role {
-        Role::Tool => true,
-        Role::Assistant => !is_leftover(message),
-        Role::System | Role::User => !message.content.is_empty(),
-        _ => !message.content.is_blank(),
-    }
-}
+use crate::emptiness::has_content;
 
 /// Makes a message of any other role than the four standard ones a user message, and drops
 /// messages that have nothing to send.

@@ -8,6 +8,8 @@ use ce_core::{
 };
 use foldhash::HashMap;
 
+use crate::emptiness::is_leftover;
+
 /// Replaces each `agentCouncil` by its members' messages.
 pub fn flatten_councils(context: &mut Context<'_>) {
     let counts = flatten(context, |message| message.role == Role::AgentCouncil);
@@ -215,7 +217,7 @@ impl Flat<'_> {
     /// One assistant message, then a tool message for each of its calls that has a result.
     fn step(&mut self, mut step: Message, owner: &Owner) {
         if let Some(card) = step.card.take() {
-            if !crate::history::is_leftover(&step) {
+            if !is_leftover(&step) {
                 self.step(step, owner);
             }
             let Card { council, children, signal_callbacks, task_completions, .. } = *card;

@@ -26,6 +26,7 @@ mod budget;
 mod calls;
 mod cleanup;
 mod content;
+mod emptiness;
 pub mod engine_tools;
 mod flatten;
 mod group;

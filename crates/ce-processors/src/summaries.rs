@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use twox_hash::XxHash3_128;
 
-use crate::history::is_leftover;
+use crate::emptiness::is_leftover;
 
 /// Removes every summary of the engine's but the newest that still holds for `agent`. It must see
 /// the rows as they are stored. With `may_ask`, it leaves what a new summary needs in the context.

@@ -20,6 +20,7 @@
 //! # Ok::<(), ce_core::PipelineError>(())
 //! ```
 
+mod append;
 mod block;
 mod escape;
 mod injector;

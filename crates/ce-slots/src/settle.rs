@@ -11,7 +11,7 @@ use ce_core::{
 use foldhash::HashMap;
 use twox_hash::XxHash3_128;
 
-use crate::slot::append;
+use crate::append::append;
 use crate::{guard, wrapper};
 
 /// The most bytes of state of which an old copy is kept: about 400 tokens.

@@ -1,13 +1,12 @@
 //! Where blocks go, in both layouts.
 
 use ce_core::{
-    Content, Context, Layout, Message, Passage, Place, PlacedBlock, Repair, RepairKind, Role,
-    Segment, Spot, Text,
+    Content, Context, Layout, Message, Passage, Place, PlacedBlock, Repair, RepairKind, Role, Spot,
+    Text,
 };
 
+use crate::append::append;
 use crate::{Block, wrapper};
-
-pub(crate) const SEPARATOR: &str = "\n\n";
 
 /// A place for a block. The fifth slot, every user message, is [`place_on_user`].
 ///
@@ -138,31 +137,6 @@ pub fn place_on_user(context: &mut Context<'_>, index: usize, block: Block) {
 
 fn record(context: &mut Context<'_>) {
     context.metadata.add("injected", context.step(), 1);
-}
-
-/// Adds text after the content's last text, with a blank line between them.
-pub(crate) fn append(content: &mut Content, text: Passage) {
-    let Some((passage, first)) = last_passage(content).zip(text.segments().first()) else { return };
-    if passage.is_empty() {
-        *passage = text;
-    } else {
-        passage.push(Segment {
-            volatile: first.volatile,
-            ..Segment::data(Text::from_static(SEPARATOR), first.origin)
-        });
-        passage.extend(text);
-    }
-}
-
-/// The string or the last text part, made if there is none.
-pub(crate) fn last_passage(content: &mut Content) -> Option<&mut Passage> {
-    if content.passages().next().is_none() {
-        match content {
-            Content::Parts(parts) => parts.push(Passage::default().into()),
-            _ => *content = Passage::default().into(),
-        }
-    }
-    content.passages_mut().next_back()
 }
 
 fn after_own_system(messages: &[Message]) -> usize {

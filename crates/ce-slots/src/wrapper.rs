@@ -5,7 +5,7 @@
 
 use ce_core::{Content, Kind, Passage, STORED, Segment, Text};
 
-use crate::slot::{SEPARATOR, last_passage};
+use crate::append::{SEPARATOR, last_passage};
 
 /// The origin of the wrapper's own text.
 pub const ORIGIN: &str = "wrapper";

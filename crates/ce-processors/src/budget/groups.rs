@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::form::is_result;
 use crate::calls::Function;
-use crate::cleanup::has_content;
+use crate::emptiness::has_content;
 
 /// A message that is not a result, with the results after it.
 #[derive(Clone)]

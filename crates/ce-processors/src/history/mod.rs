@@ -7,7 +7,6 @@ use ce_core::{Context, Layout, Message, RepairKind, Role, Text};
 use foldhash::HashSet;
 
 use crate::summaries::summary_note;
-pub(crate) use leftovers::is_leftover;
 
 /// Removes what failed replies left behind, then keeps the last `count` groups of messages.
 ///
