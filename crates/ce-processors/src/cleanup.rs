@@ -1,8 +1,9 @@
 //! The last step: only messages that a model can take are left.
 
-use ce_core::{Context, Repair, RepairKind, Role};
+use ce_core::{Context, RepairKind, Role};
 
 use crate::emptiness::has_content;
+use crate::report::Report;
 
 /// Makes a message of any other role than the four standard ones a user message, and drops
 /// messages that have nothing to send.
@@ -12,20 +13,20 @@ pub fn clean_up(context: &mut Context<'_>) {
     context.messages.retain_mut(|message| {
         let keep = has_content(message);
         if !keep {
-            repairs.push(Repair::new(
+            repairs.report(
                 RepairKind::EmptyMessage,
                 &message.id,
                 "removed a message with nothing to send",
-            ));
+            );
         } else if message.role.is_flat() {
             standard += 1;
         } else {
             message.role = Role::User;
-            repairs.push(Repair::new(
+            repairs.report(
                 RepairKind::UnknownRole,
                 &message.id,
                 "sent a message of another role as the user's",
-            ));
+            );
         }
         keep
     });

@@ -9,6 +9,7 @@ use ce_core::{
 use foldhash::HashMap;
 
 use crate::emptiness::is_leftover;
+use crate::report::Report;
 
 /// Replaces each `agentCouncil` by its members' messages.
 pub fn flatten_councils(context: &mut Context<'_>) {
@@ -161,11 +162,11 @@ impl Flat<'_> {
         if self.out.len() > before {
             self.counts.cards += 1;
         } else {
-            self.repairs.push(Repair::new(
+            self.repairs.report(
                 RepairKind::EmptyCard,
                 &message.id,
                 "removed a card with nothing in it",
-            ));
+            );
         }
     }
 
@@ -199,11 +200,11 @@ impl Flat<'_> {
             || card.children.take().into_iter().flatten().map(|child| vec![child]).collect();
         let columns = card.columns.take().unwrap_or_else(singles);
         if columns.len() > 1 {
-            self.repairs.push(Repair::new(
+            self.repairs.report(
                 RepairKind::OtherAnswers,
                 id,
                 "sent only the chosen answer of a comparison",
-            ));
+            );
         }
         for mut message in columns.into_iter().nth(chosen).into_iter().flatten() {
             if message.role == Role::Absent {

@@ -2,11 +2,12 @@
 
 use std::mem::take;
 
-use ce_core::{Content, Context, Kind, Message, Part, Repair, RepairKind, Role, Segment, Text};
+use ce_core::{Content, Context, Kind, Message, Part, RepairKind, Role, Segment, Text};
 use ce_slots::Block;
 use foldhash::HashMap;
 
 use crate::content::decode_stored_parts;
+use crate::report::Report;
 
 const MAX_NAME_BYTES: usize = 512;
 
@@ -60,11 +61,7 @@ pub fn filter_orchestration(
         if remove {
             *count += 1;
             let detail = "hid the supervisor's orchestration from a member";
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::Orchestration,
-                &message.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::Orchestration, &message.id, detail);
         }
         !remove
     });
@@ -103,19 +100,11 @@ pub fn transform_group_roles<'a>(
             || message.content.parts().iter().any(Part::is_reasoning)
         {
             let detail = "left out another agent's reasoning";
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::ReasoningDropped,
-                &message.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::ReasoningDropped, &message.id, detail);
         }
         if message.replay().is_some_and(ce_core::StoredReplay::has_opaque_block) {
             let detail = "left out what a provider ran for another agent";
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::BlockDropped,
-                &message.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::BlockDropped, &message.id, detail);
         }
         let mut block = Block::after(heading.clone().into());
         if message.role == Role::Tool {
@@ -128,11 +117,7 @@ pub fn transform_group_roles<'a>(
         }
         if loses_media {
             let detail = "left out media from another agent's message";
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::MediaOmitted,
-                &message.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::MediaOmitted, &message.id, detail);
         }
         message.role = Role::User;
         message.content = block.into_passage(step).into();

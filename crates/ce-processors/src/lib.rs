@@ -32,6 +32,7 @@ mod flatten;
 mod group;
 mod history;
 mod reactions;
+mod report;
 mod roles;
 mod summaries;
 mod template;

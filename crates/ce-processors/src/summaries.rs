@@ -1,13 +1,12 @@
 //! The summaries that the engine asked for, as stored rows.
 
-use ce_core::{
-    Content, Context, Json, Message, Part, Repair, RepairKind, Role, Rows, SummaryNote, Text,
-};
+use ce_core::{Content, Context, Json, Message, Part, RepairKind, Role, Rows, SummaryNote, Text};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use twox_hash::XxHash3_128;
 
 use crate::emptiness::is_leftover;
+use crate::report::Report;
 
 /// Removes every summary of the engine's but the newest that still holds for `agent`. It must see
 /// the rows as they are stored. With `may_ask`, it leaves what a new summary needs in the context.
@@ -28,7 +27,7 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
                     (newest, ignored) = (Some(at), Vec::new());
                 } else if !note.digest.is_empty() {
                     let detail = "a summary is not sent, since its rows have changed";
-                    ignored.push(Repair::new(RepairKind::SummaryIgnored, &message.id, detail));
+                    ignored.report(RepairKind::SummaryIgnored, &message.id, detail);
                 }
             }
         }

@@ -9,6 +9,7 @@ use super::clip::Noting;
 use super::correction::scaled;
 use super::form::{Keep, is_result};
 use crate::engine_tools::{RECALL, recall_id};
+use crate::report::Report;
 
 /// A message as it would be sent.
 pub(super) struct Shortened {
@@ -252,11 +253,7 @@ impl Cuts {
             let Some((at, entry)) = entries.next() else { return true };
             if let Some((count, kind, detail)) = entry.repair(message) {
                 counts[count].1 += 1;
-                context.metadata.repairs.push(ce_core::Repair::new(
-                    kind,
-                    &message.id,
-                    Text::from_static(detail),
-                ));
+                context.metadata.repairs.report(kind, &message.id, Text::from_static(detail));
             }
             if entry.is_dropped {
                 // Not where an old copy of a block was, which may be long before what is missed.

@@ -2,7 +2,9 @@
 
 use std::mem::take;
 
-use ce_core::{Context, Repair, RepairKind, Role, Text};
+use ce_core::{Context, RepairKind, Role, Text};
+
+use crate::report::Report;
 
 /// `identifier.apiName`, or whichever there is, or `unknown`.
 pub fn dotted_name(identifier: &str, api_name: &str) -> String {
@@ -29,11 +31,11 @@ pub fn convert_calls(context: &mut Context<'_>, name: impl Fn(&str, &str, &str) 
                 if let Some(mended) = ce_tools::sanitize_arguments(&call.arguments) {
                     call.arguments = mended;
                     let detail = format!("the arguments of call {} were not JSON text", call.id);
-                    context.metadata.repairs.push(Repair::new(
+                    context.metadata.repairs.report(
                         RepairKind::ArgumentsMended,
                         &message.id,
                         detail,
-                    ));
+                    );
                 }
             }
             assistants += 1;
@@ -68,11 +70,7 @@ pub fn strip_calls(context: &mut Context<'_>) {
             results += 1;
         } else if !take(&mut message.calls).is_empty() {
             let detail = "removed calls, as the model has no function calling";
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::CallsRemoved,
-                &message.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::CallsRemoved, &message.id, detail);
             assistants += 1;
         }
     }

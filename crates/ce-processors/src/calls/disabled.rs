@@ -1,9 +1,10 @@
 //! Removing the past calls of tools that are now off.
 
-use ce_core::{Context, Repair, RepairKind, Role, Text, ToolCall};
+use ce_core::{Context, RepairKind, Role, Text, ToolCall};
 use foldhash::HashSet;
 
 use super::{Function, Pairing};
+use crate::report::Report;
 
 /// Ends the id of a result whose call is removed.
 pub(super) const MARK: &str = " (disabled)";
@@ -36,11 +37,7 @@ pub fn drop_disabled_calls(context: &mut Context<'_>, disabled: &[Text]) {
         let before = calls;
         for call in message.calls.extract_if(.., |call| is_disabled(call)) {
             let detail = format!("removed a call to {}, which is disabled", call.function_name());
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::DisabledCall,
-                &message.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::DisabledCall, &message.id, detail);
             calls += 1;
         }
         assistants += usize::from(calls > before);

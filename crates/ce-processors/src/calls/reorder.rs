@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::Pairing;
 use crate::engine_tools::{is_engines, is_open};
+use crate::report::Report;
 
 const FAILED: &str = r#"{"error":"Tool call failed","success":false,"synthetic":true}"#;
 
@@ -28,11 +29,7 @@ pub fn pair_results(context: &mut Context<'_>) {
             result.error.get_or_insert_with(ToolError::default);
             let detail =
                 format!("reported call {} as failed, as it has no result", result.tool_call_id);
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::MissingResult,
-                &result.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::MissingResult, &result.id, detail);
         } else if result.content.is_empty() {
             result.content = Text::EMPTY.into();
         }
@@ -85,7 +82,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
         let calls =
             if message.role == Role::Assistant { take(&mut message.calls) } else { Vec::new() };
         let (id, position) = (message.id.clone(), out.len());
-        let mut report = |kind, detail: String| repairs.push(Repair::new(kind, &id, detail));
+        let mut report = |kind, detail: String| repairs.report(kind, &id, detail);
         let mut previous = at;
         out.push(message);
         for (mut call, slot) in calls.into_iter().zip(slots.by_ref()) {

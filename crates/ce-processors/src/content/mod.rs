@@ -12,6 +12,7 @@ use ce_slots::wrapper;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::report::Report;
 pub use attachments::{FileContext, attachment_text, inject_attachments};
 pub(crate) use stored_parts::decode_stored_parts;
 
@@ -148,7 +149,7 @@ impl Converter<'_> {
                 media.push(part);
             } else {
                 let detail = "left out video or audio that the model does not take";
-                self.repairs.push(Repair::new(RepairKind::MediaOmitted, &message.id, detail));
+                self.repairs.report(RepairKind::MediaOmitted, &message.id, detail);
             }
         }
         media.extend(others);
@@ -188,7 +189,7 @@ impl Converter<'_> {
         forget_images_in_content(message);
         if message.attachments.take().is_some() {
             let detail = "left out attachments that this kind of message cannot carry";
-            self.repairs.push(Repair::new(RepairKind::MediaOmitted, &message.id, detail));
+            self.repairs.report(RepairKind::MediaOmitted, &message.id, detail);
         }
     }
 
@@ -252,7 +253,7 @@ impl Converter<'_> {
                 self.step,
             ));
             let detail = "replaced images by a note, as the model has no vision";
-            self.repairs.push(Repair::new(RepairKind::MediaOmitted, id, detail));
+            self.repairs.report(RepairKind::MediaOmitted, id, detail);
         }
     }
 }

@@ -4,16 +4,17 @@ use ce_core::{Message, Repair, RepairKind, Role};
 
 use crate::emptiness::is_leftover;
 use crate::flatten::chosen_column;
+use crate::report::Report;
 
 pub(super) fn remove(messages: &mut Vec<Message>, repairs: &mut Vec<Repair>) {
     messages.retain_mut(|message| {
         let keep = prune(message, repairs);
         if !keep {
-            repairs.push(Repair::new(
+            repairs.report(
                 RepairKind::EmptyReply,
                 &message.id,
                 "removed a reply with nothing to send",
-            ));
+            );
         }
         keep
     });
