@@ -36,7 +36,7 @@ mod report;
 mod roles;
 mod summaries;
 mod template;
-mod typed;
+mod user_text;
 mod variables;
 
 pub use budget::{
@@ -57,7 +57,7 @@ pub use roles::{
 };
 pub use summaries::check_summaries;
 pub use template::apply_input_template;
-pub use typed::guard_user_text;
+pub use user_text::guard_user_text;
 pub use variables::{
     DEFAULT_DEPTH, MAX_ADDED_BYTES, TooMuchText, Variables, fill_variables, render_template,
 };

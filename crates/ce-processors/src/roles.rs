@@ -5,7 +5,7 @@ use ce_core::{
 };
 use ce_slots::Block;
 
-use crate::calls::guard_content;
+use crate::user_text::guard_content;
 use crate::variables::placeholders;
 
 /// The default template of [`convert_tasks`].

@@ -44,7 +44,8 @@ pub fn escape(text: &str) -> Text {
 }
 
 /// `text` as written, except that the `<` of a wrapper marker, or of a closing tag of one of
-/// `holders`, becomes `&lt;`. Case and spacing are ignored, as a model would ignore them.
+/// `holders`, becomes `&lt;`. Case and spacing are ignored, as a model would ignore them. One that
+/// the next text could complete counts too.
 pub fn guard(text: &Text, holders: &[&str]) -> Text {
     guarded(text, holders).unwrap_or_else(|| text.clone())
 }
@@ -74,18 +75,22 @@ fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     head.eq_ignore_ascii_case(word).then_some(rest)
 }
 
+/// Also if the text ends between a marker's words, since parts are joined by white space.
 fn is_marker(after_bracket: &str) -> bool {
-    after_bracket
-        .strip_prefix("!--")
-        .map(|comment| after_word(comment, "END").unwrap_or(comment))
-        .and_then(|comment| after_word(after_word(comment, "SYSTEM")?, "CONTEXT"))
-        .is_some()
+    let Some(comment) = after_bracket.strip_prefix("!--") else { return false };
+    let mut rest = after_word(comment, "END").unwrap_or(comment);
+    for word in ["SYSTEM", "CONTEXT"] {
+        let Some(after) = after_word(rest, word) else { return rest.trim_start().is_empty() };
+        rest = after;
+    }
+    true
 }
 
 fn closes(after_bracket: &str, holders: &[&str]) -> bool {
     let continues_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.' | ':');
     after_bracket.strip_prefix('/').is_some_and(|name| {
         let mut rests = holders.iter().filter_map(|holder| after_word(name, holder));
-        rests.any(|rest| !rest.starts_with(continues_name))
+        let may_follow = !holders.is_empty() && name.trim_start().is_empty();
+        may_follow || rests.any(|rest| !rest.starts_with(continues_name))
     })
 }

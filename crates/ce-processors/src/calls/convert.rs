@@ -5,6 +5,7 @@ use std::mem::take;
 use ce_core::{Context, RepairKind, Role, Text};
 
 use crate::report::Report;
+use crate::user_text::guard_content;
 
 /// `identifier.apiName`, or whichever there is, or `unknown`.
 pub fn dotted_name(identifier: &str, api_name: &str) -> String {
@@ -64,7 +65,7 @@ pub fn strip_calls(context: &mut Context<'_>) {
     for message in &mut context.messages {
         if message.role == Role::Tool {
             super::fall_back_on_error(message);
-            super::guard_content(&mut message.content);
+            guard_content(&mut message.content);
             (message.role, message.name, message.tool_call_id) =
                 (Role::User, Text::EMPTY, Text::EMPTY);
             results += 1;

@@ -5,7 +5,7 @@ mod disabled;
 mod pairing;
 mod reorder;
 
-use ce_core::{Content, Message, Passage, Text, ToolCall};
+use ce_core::{Message, Text, ToolCall};
 use ce_tools::SEPARATOR;
 use foldhash::HashSet;
 
@@ -81,15 +81,6 @@ impl<'a> Function<'a> {
         let mut ends = (0..name.len().min(128))
             .filter(|&end| name.as_bytes()[end..].starts_with(SEPARATOR.as_bytes()));
         identifiers.contains(name) || ends.any(|end| identifiers.contains(&name[..end]))
-    }
-}
-
-/// Keeps what is sent as a user message from forging the wrapper.
-pub(crate) fn guard_content(content: &mut Content) {
-    for segment in content.passages_mut().flat_map(Passage::segments_mut) {
-        if segment.text.may_contain("<!--") {
-            segment.text = ce_slots::guard(&segment.text, &[]);
-        }
     }
 }
 

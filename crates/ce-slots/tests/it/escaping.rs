@@ -32,6 +32,10 @@ fn verbatim_text_loses_only_markers_and_the_ends_of_its_holders() {
         ("</filename> </file_list> </fié", "</filename> </file_list> </fié"),
         ("<!-- END SYSTEM CONTEXT -->", "&lt;!-- END SYSTEM CONTEXT -->"),
         ("<!--system  context (x)-->", "&lt;!--system  context (x)-->"),
+        ("a <!--", "a &lt;!--"),
+        ("<!-- end system\n", "&lt;!-- end system\n"),
+        ("<!-- END --> <!-- SYSTEMS", "<!-- END --> <!-- SYSTEMS"),
+        ("a </ ", "a &lt;/ "),
         ("<</file><", "<&lt;/file><"),
     ];
     for (input, expected) in cases {

@@ -1,0 +1,57 @@
+//! Keeping what a user typed from posing as ours.
+
+use ce_core::{Content, Context, Message, Passage, Role};
+
+/// Escapes the wrapper's markers in users' messages, unless the context trusts their text. It must
+/// run before any block is added to one.
+pub fn guard_user_text(context: &mut Context<'_>) {
+    if context.trust_user_text {
+        return context.idle();
+    }
+    guard(&mut context.messages, true);
+}
+
+/// A message with no role is the user's if it is a row, and a reply if it is in a card.
+fn guard(messages: &mut [Message], are_rows: bool) {
+    for message in messages {
+        let may_be_sent_as_users = match message.role {
+            Role::Absent => are_rows,
+            // A card that has no list to open is sent like a message of an unknown role.
+            Role::User
+            | Role::Unknown
+            | Role::AssistantGroup
+            | Role::AgentCouncil
+            | Role::Tasks
+            | Role::GroupTasks
+            | Role::Compare
+            | Role::CompareGroup => true,
+            // These keep another role, or are guarded by the step that converts them.
+            Role::System
+            | Role::Assistant
+            | Role::Tool
+            | Role::Supervisor
+            | Role::Task
+            | Role::TaskCallback
+            | Role::Verify
+            | Role::CompressedGroup => false,
+        };
+        if may_be_sent_as_users {
+            guard_content(&mut message.content);
+        }
+        let are_rows = message.role == Role::CompressedGroup;
+        message
+            .card
+            .iter_mut()
+            .flat_map(|card| card.lists_mut())
+            .for_each(|list| guard(list, are_rows));
+    }
+}
+
+/// Keeps what is sent as a user message from forging the wrapper.
+pub(crate) fn guard_content(content: &mut Content) {
+    for segment in content.passages_mut().flat_map(Passage::segments_mut) {
+        if segment.text.may_contain("<!--") {
+            segment.text = ce_slots::guard(&segment.text, &[]);
+        }
+    }
+}
