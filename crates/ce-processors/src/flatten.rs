@@ -3,13 +3,16 @@
 use std::mem::take;
 
 use ce_core::{
-    Attachments, Card, Content, Context, Message, Repair, RepairKind, Role, Text, ToolCall,
+    Attachments, Card, Content, Context, Message, Place, Repair, RepairKind, Role, Text, ToolCall,
     ToolResult, Trace,
 };
 use foldhash::HashMap;
 
 use crate::emptiness::is_leftover;
 use crate::report::Report;
+use crate::user_text::guard_content;
+
+pub(crate) const UNOPENED: &str = "left out messages that a card of this role does not hold";
 
 /// Replaces each `agentCouncil` by its members' messages.
 pub fn flatten_councils(context: &mut Context<'_>) {
@@ -21,13 +24,14 @@ pub fn flatten_councils(context: &mut Context<'_>) {
 }
 
 /// Replaces each `assistantGroup` and `supervisor` card by its steps and their results, and each
-/// comparison by the chosen answer.
+/// comparison by the chosen answer. A `compressedGroup` is followed by its pinned messages.
 pub fn flatten_groups(context: &mut Context<'_>) {
     let counts = flatten(context, |message| {
         matches!(
             message.role,
             Role::AssistantGroup | Role::Supervisor | Role::Compare | Role::CompareGroup
         ) || holds_results(message)
+            || message.role == Role::CompressedGroup && message.card.is_some()
     });
     context.metadata.set("groupMessagesFlattenProcessed", counts.cards);
     context.metadata.set("groupMessagesFlattened", counts.cards);
@@ -141,64 +145,99 @@ impl Flat<'_> {
             message.pinned |= owner.pinned;
             return self.out.push(message);
         };
-        let before = self.out.len();
+        let (before, id) = (self.out.len(), message.id.clone());
         match message.role {
+            Role::CompressedGroup => {
+                self.message(message, owner);
+                self.pins(take(&mut card.pinned), owner);
+                return self.report_unopened(&id, &card);
+            }
             Role::AgentCouncil => self.members(card.members.take().unwrap_or_default(), owner),
             Role::Tasks | Role::GroupTasks => {
                 self.tasks(card.tasks.take().unwrap_or_default(), owner);
             }
-            Role::Compare | Role::CompareGroup => self.comparison(&message.id, &mut card, owner),
+            Role::Compare | Role::CompareGroup => self.comparison(&id, &mut card, owner),
             _ => {
-                let children = card.children.take().unwrap_or_default();
-                if children.is_empty() && !message.content.is_blank() {
-                    self.step(take(&mut message), owner);
+                if card.children.as_ref().is_none_or(Vec::is_empty) && !message.content.is_blank() {
+                    self.step(message, owner);
                 }
-                let replies = card.signal_callbacks.into_iter().chain(card.task_completions);
-                for step in children.into_iter().chain(replies) {
-                    self.step(step, owner);
-                }
+                self.steps(&mut card, owner);
             }
         }
+        self.report_unopened(&id, &card);
         if self.out.len() > before {
             self.counts.cards += 1;
         } else {
-            self.repairs.report(
-                RepairKind::EmptyCard,
-                &message.id,
-                "removed a card with nothing in it",
-            );
+            self.repairs.report(RepairKind::EmptyCard, &id, "removed a card with nothing in it");
+        }
+    }
+
+    /// A message inside a card, with an author of its own. It is not counted as a card.
+    fn inner(&mut self, message: Message, outer: &Owner) {
+        let (owner, cards) = (outer.member(&message), self.counts.cards);
+        self.message(message, &owner);
+        self.counts.cards = cards;
+    }
+
+    fn report_unopened(&mut self, id: &Text, card: &Card) {
+        if card.lists().any(|list| !list.is_empty()) {
+            self.repairs.report(RepairKind::BlockDropped, id, UNOPENED);
+        }
+    }
+
+    fn steps(&mut self, card: &mut Card, owner: &Owner) {
+        let replies =
+            take(&mut card.signal_callbacks).into_iter().chain(take(&mut card.task_completions));
+        for step in card.children.take().unwrap_or_default().into_iter().chain(replies) {
+            self.step(step, owner);
         }
     }
 
     fn members(&mut self, members: Vec<Message>, council: &Owner) {
         for member in members {
-            let owner = council.member(&member);
-            if member.card.as_ref().is_some_and(|card| is_container(member.role, card)) {
-                let cards = self.counts.cards;
-                self.message(member, &owner);
-                self.counts.cards = cards;
+            if is_card(&member) {
+                self.inner(member, council);
             } else {
+                let owner = council.member(&member);
                 self.step(member, &owner);
             }
         }
     }
 
     fn tasks(&mut self, tasks: Vec<Message>, owner: &Owner) {
-        self.counts.tasks += tasks.len();
-        let as_task = |task: Message| Message {
-            role: Role::Task,
-            pinned: task.pinned || owner.pinned,
-            trace: owner.trace(Role::Task),
-            ..task
-        };
-        self.out.extend(tasks.into_iter().map(as_task));
+        for task in tasks {
+            if is_card(&task) {
+                self.inner(task, owner);
+            } else {
+                self.counts.tasks += 1;
+                let (pinned, trace) = (task.pinned || owner.pinned, owner.trace(Role::Task));
+                self.out.push(Message { role: Role::Task, pinned, trace, ..task });
+            }
+        }
+    }
+
+    fn pins(&mut self, pins: Vec<Message>, summary: &Owner) {
+        // They are part of the summary, not the conversation's first turn.
+        let trace = Trace { place: Place::Added, ..summary.trace };
+        let summary = Owner { trace, agent_id: Text::EMPTY, model: Text::EMPTY, ..*summary };
+        for mut pin in pins {
+            match pin.role {
+                // Its call went into the summary, so as a result it would be dropped.
+                Role::Tool => {
+                    guard_content(&mut pin.content);
+                    pin.role = Role::Unknown;
+                }
+                Role::AssistantGroup if !is_card(&pin) => pin.role = Role::Assistant,
+                _ => {}
+            }
+            self.inner(pin, &summary);
+        }
     }
 
     fn comparison(&mut self, id: &Text, card: &mut Card, owner: &Owner) {
         let chosen = chosen_column(card).unwrap_or(0);
-        let singles =
-            || card.children.take().into_iter().flatten().map(|child| vec![child]).collect();
-        let columns = card.columns.take().unwrap_or_else(singles);
+        let singles = card.children.take().into_iter().flatten().map(|child| vec![child]);
+        let columns = card.columns.take().unwrap_or_else(|| singles.collect());
         if columns.len() > 1 {
             self.repairs.report(
                 RepairKind::OtherAnswers,
@@ -217,15 +256,17 @@ impl Flat<'_> {
 
     /// One assistant message, then a tool message for each of its calls that has a result.
     fn step(&mut self, mut step: Message, owner: &Owner) {
-        if let Some(card) = step.card.take() {
+        if is_card(&step) && !matches!(step.role, Role::AssistantGroup | Role::Supervisor) {
+            return self.inner(step, owner);
+        }
+        if let Some(mut card) = step.card.take() {
+            let id = step.id.clone();
             if !is_leftover(&step) {
                 self.step(step, owner);
             }
-            let Card { council, children, signal_callbacks, task_completions, .. } = *card;
-            self.members(council, owner);
-            let steps =
-                children.into_iter().flatten().chain(signal_callbacks).chain(task_completions);
-            return steps.for_each(|step| self.step(step, owner));
+            self.members(take(&mut card.council), owner);
+            self.steps(&mut card, owner);
+            return self.report_unopened(&id, &card);
         }
         step.role = Role::Assistant;
         step.pinned |= owner.pinned;
@@ -248,8 +289,13 @@ impl Flat<'_> {
     }
 }
 
+fn is_card(message: &Message) -> bool {
+    message.card.as_ref().is_some_and(|card| is_container(message.role, card))
+}
+
 fn is_container(role: Role, card: &Card) -> bool {
     match role {
+        Role::CompressedGroup => !card.pinned.is_empty(),
         Role::AgentCouncil => card.members.is_some(),
         Role::Tasks | Role::GroupTasks => card.tasks.is_some(),
         Role::Compare | Role::CompareGroup => card.columns.is_some() || card.children.is_some(),

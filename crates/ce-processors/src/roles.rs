@@ -1,11 +1,9 @@
 //! Turning the product's own roles into ones that a model knows.
 
-use ce_core::{
-    Content, Context, Message, Passage, Place, RepairKind, Role, STORED, Segment, Text, Trace,
-};
+use ce_core::{Content, Context, Message, Part, Passage, RepairKind, Role, STORED, Segment, Text};
 use ce_slots::Block;
 
-use crate::user_text::guard_content;
+use crate::report::Report;
 use crate::variables::placeholders;
 
 /// The default template of [`convert_tasks`].
@@ -79,39 +77,14 @@ pub fn restore_supervisors(context: &mut Context<'_>) {
     context.metadata.set("supervisorRoleRestoreProcessed", converted);
 }
 
-/// Makes each `compressedGroup` a user message with its summary, followed by its pinned messages.
+/// Makes each `compressedGroup` a user message with its summary.
 pub fn convert_summaries(context: &mut Context<'_>) {
     let step = context.step();
-    let has_pinned = |m: &Message| m.role == Role::CompressedGroup && m.card.is_some();
-    if context.messages.iter().any(has_pinned) {
-        for mut message in std::mem::take(&mut context.messages) {
-            let card = if has_pinned(&message) { message.card.take() } else { None };
-            let trace = message.trace;
-            context.messages.push(message);
-            let pinned = card.into_iter().flat_map(|card| card.pinned);
-            context.messages.extend(pinned.map(|pinned| unpin(pinned, trace)));
-        }
-    }
     let (converted, _) = convert(context, Role::CompressedGroup, Role::User, |message| {
         let summary = message.content.to_text();
         (!summary.is_blank()).then(|| tagged("compressed_history_summary", &[], summary, step))
     });
     context.metadata.set("compressedGroupRoleTransformProcessed", converted);
-}
-
-fn unpin(mut pinned: Message, summary: Trace) -> Message {
-    pinned.role = match pinned.role {
-        // Its call went into the summary, so as a result it would be dropped.
-        Role::Tool => {
-            guard_content(&mut pinned.content);
-            Role::Unknown
-        }
-        Role::AssistantGroup | Role::Supervisor | Role::Task => Role::Assistant,
-        role => role,
-    };
-    // It is part of the summary, not the conversation's first turn.
-    pinned.trace = Trace { stored_role: pinned.role, place: Place::Added, ..summary };
-    pinned
 }
 
 /// Empty unless the content is a string.
@@ -148,25 +121,34 @@ fn convert(
         context.idle();
         return (0, 0);
     }
-    let (mut converted, mut dropped) = (0, Vec::new());
+    let (mut converted, mut dropped) = (0, 0);
+    let repairs = &mut context.metadata.repairs;
     context.messages.retain_mut(|message| {
         if message.role != from {
             return true;
         }
+        let (role, was_blank) = (from.as_str(), message.content.is_blank());
+        let had_media = message.content.parts().iter().any(Part::is_media);
         let Some(content) = rewrite(message) else {
-            dropped.push(message.id.clone());
+            let (kind, why) = if was_blank {
+                (RepairKind::EmptyMessage, "with no text")
+            } else {
+                (RepairKind::BlockDropped, "whose content is no string")
+            };
+            repairs.report(kind, &message.id, format!("removed a {role} {why}"));
+            dropped += 1;
             return false;
         };
+        if had_media && content.parts().is_empty() {
+            repairs.report(
+                RepairKind::MediaOmitted,
+                &message.id,
+                format!("left out a {role}'s media"),
+            );
+        }
         (message.role, message.content) = (to, content);
         converted += 1;
         true
     });
-    for id in &dropped {
-        context.repair(
-            RepairKind::EmptyMessage,
-            id,
-            format!("removed a {} with no text", from.as_str()),
-        );
-    }
-    (converted, dropped.len())
+    (converted, dropped)
 }

@@ -124,3 +124,50 @@ fn nothing_that_is_sent_as_the_users_has_a_marker() {
     let joined = sent(&json!([{"role": "user", "content": halves, "imageList": images}]));
     assert!(joined[0].contains(r"hi &lt;!--\n\nEND SYSTEM"), "{joined:?}");
 }
+
+#[test]
+fn a_card_is_opened_wherever_it_is() {
+    let cards = [
+        json!({"role": "assistantGroup", "children": [{"content": "IN"}]}),
+        json!({"role": "tasks", "tasks": [{"content": "IN"}]}),
+        json!({"role": "agentCouncil", "members": [{"content": "IN"}]}),
+        json!({"role": "compare", "columns": [[{"content": "IN"}]]}),
+        json!({"role": "compressedGroup", "pinnedMessages": [{"role": "assistant", "content": "IN"}]}),
+    ];
+    for card in cards {
+        let holders = [
+            json!({"role": "compressedGroup", "pinnedMessages": [card]}),
+            json!({"role": "tasks", "tasks": [card]}),
+            json!({"role": "agentCouncil", "members": [card]}),
+            json!({"role": "assistantGroup", "children": [card]}),
+            json!({"role": "compare", "columns": [[card]]}),
+        ];
+        for holder in holders {
+            assert_eq!(sent(&json!([holder])), ["assistant:IN"], "{holder}");
+        }
+    }
+}
+
+#[test]
+fn what_a_role_cannot_carry_is_a_loss() {
+    let (inner, text) = (json!([{"content": "IN"}]), json!({"type": "text", "text": "a"}));
+    let media = json!([text, {"type": "image_url", "image_url": "https://a.example/a.png"}]);
+    let cases = [
+        (json!({"role": "user", "content": "a", "children": inner}), "block_dropped"),
+        (json!({"role": "assistantGroup", "children": inner, "tasks": inner}), "block_dropped"),
+        (
+            json!({"role": "assistantGroup", "content": "a", "tools": [{"id": "c"}]}),
+            "block_dropped",
+        ),
+        (json!({"role": "verify", "content": [text]}), "block_dropped"),
+        (json!({"role": "taskCallback", "content": [text]}), "block_dropped"),
+        (
+            json!({"role": "task", "content": media, "metadata": {"instruction": "b"}}),
+            "media_omitted",
+        ),
+        (json!({"role": "compressedGroup", "content": media}), "media_omitted"),
+    ];
+    for (message, kind) in cases {
+        assert_eq!(losses(&request(&json!([message]))), [kind], "{message}");
+    }
+}

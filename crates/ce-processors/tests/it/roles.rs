@@ -39,7 +39,7 @@ fn a_verification_with_text_becomes_feedback() {
     run(&stored, steps::convert_verifications)
         .gives("user:<delivery_check_feedback>\nFix &lt;/delivery_check_feedback>\n</delivery_check_feedback>")
         .records(&json!({"verifyFeedbackSurfaced": 1, "verifyMessagesRemoved": 2}))
-        .repairs(&["empty_message"; 2]);
+        .repairs(&["empty_message", "block_dropped"]);
 }
 
 #[test]
@@ -68,7 +68,10 @@ fn a_supervisor_becomes_an_assistant() {
 #[test]
 fn a_summary_is_followed_by_its_pinned_messages() {
     let summary = |text, pinned| row("compressedGroup", text).with("pinnedMessages", pinned);
-    run(&[summary("S", json!([user("P"), reply("Q")])), summary("", json!([user("R")]))], steps::convert_summaries)
+    run(&[summary("S", json!([user("P"), reply("Q")])), summary("", json!([user("R")]))], |context| {
+        steps::flatten_groups(context);
+        steps::convert_summaries(context);
+    })
         .gives("user:<compressed_history_summary>\nS\n</compressed_history_summary>|user:P|assistant:Q|user:R")
         .records(&json!({"compressedGroupRoleTransformProcessed": 1}));
 }
