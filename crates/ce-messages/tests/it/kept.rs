@@ -171,3 +171,15 @@ fn what_a_role_cannot_carry_is_a_loss() {
         assert_eq!(losses(&request(&json!([message]))), [kind], "{message}");
     }
 }
+
+#[test]
+fn a_call_with_no_arguments_loses_nothing() {
+    for (arguments, expected) in
+        [(json!(null), &[][..]), (json!(" "), &[]), (json!("{\"a"), &["arguments_mended"])]
+    {
+        let call =
+            json!({"id": "c", "apiName": "f", "arguments": arguments, "result": {"content": "r"}});
+        let request = request(&json!([{"role": "assistant", "tools": [call]}]));
+        assert_eq!(losses(&request), expected, "{arguments}");
+    }
+}

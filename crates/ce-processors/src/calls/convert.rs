@@ -30,13 +30,14 @@ pub fn convert_calls(context: &mut Context<'_>, name: impl Fn(&str, &str, &str) 
             for call in &mut message.calls {
                 call.name = name(&call.identifier, &call.api_name, &call.kind);
                 if let Some(mended) = ce_tools::sanitize_arguments(&call.arguments) {
+                    let (kind, what) = if call.arguments.is_blank() {
+                        (RepairKind::ArgumentsRewritten, "absent")
+                    } else {
+                        (RepairKind::ArgumentsMended, "not JSON text")
+                    };
                     call.arguments = mended;
-                    let detail = format!("the arguments of call {} were not JSON text", call.id);
-                    context.metadata.repairs.report(
-                        RepairKind::ArgumentsMended,
-                        &message.id,
-                        detail,
-                    );
+                    let detail = format!("the arguments of call {} were {what}", call.id);
+                    context.metadata.repairs.report(kind, &message.id, detail);
                 }
             }
             assistants += 1;
