@@ -131,7 +131,8 @@ fn enabled_part(operation: &OperationToolSet) -> ResolvedToolSet {
     }
 }
 
+/// A provider's own tools may have no name, and are no repeats of each other.
 fn keep_first<T>(items: &mut Vec<T>, key: impl Fn(&T) -> &Text) {
     let mut seen = HashSet::new();
-    items.retain(|item| seen.insert(key(item).clone()));
+    items.retain(|item| key(item).is_empty() || seen.insert(key(item).clone()));
 }

@@ -159,3 +159,13 @@ fn a_loader_fills_in_manifests_without_a_runtime() {
     let manifests: Vec<_> = delta.activated_tools.into_iter().map(|tool| tool.manifest).collect();
     assert_eq!(manifests, [Some(manifest("b", &["f"], "")), None]);
 }
+
+#[test]
+fn nameless_tools_are_no_repeats() {
+    let tools =
+        r#"[{"type": "web_search"}, {"type": "code_interpreter"}, {"name": "f"}, {"name": "f"}]"#;
+    let tools: Vec<ce_core::Tool> = ce_core::json::from_str(tools).unwrap();
+    let operation = OperationToolSet { tools: tools.clone(), ..OperationToolSet::default() };
+    let step = ToolResolver::default().resolve(&operation, &StepToolDelta::default(), &[], None);
+    assert_eq!(step.tools, tools[..3]);
+}
