@@ -20,7 +20,7 @@ pub struct SkillActivation {
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub content: Text,
     /// The step at which it was accumulated.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "json::whole", skip_serializing_if = "Option::is_none")]
     pub activated_at_step: Option<u32>,
 }
 

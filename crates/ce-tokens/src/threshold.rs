@@ -62,6 +62,7 @@ impl Default for Threshold {
 #[serde(default, rename_all = "camelCase", expecting = "threshold options")]
 struct Options {
     /// The model's context window. Default 128,000.
+    #[serde(deserialize_with = "ce_core::json::whole")]
     max_window_token: Option<usize>,
     /// The share of the window that may be used. Default 0.5.
     threshold_ratio: Option<f64>,

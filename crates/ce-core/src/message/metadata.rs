@@ -79,6 +79,7 @@ pub struct TaskCallback {
 #[serde(default, rename_all = "camelCase")]
 pub struct Usage {
     /// Output tokens, reasoning included.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub total_output_tokens: Option<f64>,
 }
 

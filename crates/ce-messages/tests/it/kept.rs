@@ -183,3 +183,24 @@ fn a_call_with_no_arguments_loses_nothing() {
         assert_eq!(losses(&request), expected, "{arguments}");
     }
 }
+
+#[test]
+fn a_variable_keeps_its_digits() {
+    let request = r#"{"enableSystemDate": false, "systemRole": "{{a}} {{b}} {{c}}", "messages": [],
+        "variables": {"a": 123456789012345678901234, "b": [1.10, null, ["\u00e9"]], "c": {"d": 12345678901234567890123}}}"#;
+    let built = engine().build(&ce_messages::Request::from_json(request).unwrap()).unwrap();
+    assert_eq!(
+        json!(built)["messages"][0]["content"],
+        r#"123456789012345678901234 1.10, é {"d":12345678901234567890123}"#
+    );
+}
+
+#[test]
+fn a_count_may_be_a_string() {
+    let reply = json!({"role": "assistant", "content": "a", "usage": {"totalOutputTokens": "8"}});
+    let metadata = load(&request(&json!([reply]))).messages.remove(0).metadata.unwrap();
+    assert_eq!(metadata.usage.unwrap().total_output_tokens, Some(8.0));
+    let file: ce_tokens::UploadedFile = read::from_str(r#"{"size": "8"}"#).unwrap();
+    let threshold: ce_tokens::Threshold = read::from_str(r#"{"maxWindowToken": 8.0}"#).unwrap();
+    assert_eq!((file.size, threshold.max_window_tokens), (8, 8));
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ce_core::json::Key;
 use ce_core::{BoxError, Json, Text};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 type Generator = Arc<dyn Fn() -> Result<String, BoxError> + Send + Sync>;
@@ -31,7 +31,7 @@ impl Variables {
     /// Sets a variable from JSON: `null` is empty, a list is its non-empty items joined by `, `,
     /// and an object is its JSON text.
     pub fn set_json(&mut self, name: impl Into<Text>, value: &Value) -> &mut Self {
-        self.set(name, spell(value))
+        self.set(name, spell(&value.into()))
     }
 
     /// Sets a variable whose value is made only if its name occurs, at most once a build. If that
@@ -56,14 +56,20 @@ impl Variables {
     }
 }
 
-fn spell(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => {
-            items.iter().map(spell).filter(|item| !item.is_empty()).collect::<Vec<_>>().join(", ")
-        }
-        Value::Bool(_) | Value::Number(_) | Value::Object(_) => value.to_string(),
+/// It goes by the spelling, in which a long number still has all its digits.
+fn spell(json: &Json) -> Text {
+    if json.is_null() {
+        Text::EMPTY
+    } else if let Some(Ok(items)) = json.is_list().then(|| json.parse::<Vec<Json>>()) {
+        items
+            .iter()
+            .map(spell)
+            .filter(|item| !item.is_empty())
+            .collect::<Vec<_>>()
+            .join(", ")
+            .into()
+    } else {
+        json.as_text().unwrap_or_else(|| json.readable().into())
     }
 }
 
@@ -75,18 +81,10 @@ impl fmt::Debug for Variables {
 
 impl<'de> Deserialize<'de> for Variables {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut variables = Self::default();
         let given = Option::<BTreeMap<Key, Option<Json>>>::deserialize(deserializer)?;
-        for (Key(name), json) in given.into_iter().flatten() {
-            match json {
-                Some(json) if json.as_str().starts_with('"') => {
-                    variables.set(name, json.parse::<Text>().map_err(de::Error::custom)?)
-                }
-                Some(json) => variables.set_json(name, &json.parse().map_err(de::Error::custom)?),
-                None => continue,
-            };
-        }
-        Ok(variables)
+        let fixed =
+            |(Key(name), json): (Key, Option<Json>)| Some((name, Variable::Fixed(spell(&json?))));
+        Ok(Self(given.into_iter().flatten().filter_map(fixed).collect()))
     }
 }
 

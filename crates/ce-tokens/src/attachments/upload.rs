@@ -1,6 +1,6 @@
 //! An upload that has not been sent, and what kind of file it is.
 
-use ce_core::json::{or_default, scalar};
+use ce_core::json::{or_default, scalar, whole};
 use ce_core::{Attachments, File, Media, Text};
 use serde::Deserialize;
 
@@ -47,8 +47,12 @@ pub struct UploadedFile {
     #[serde(rename = "type")]
     pub mime_type: Text,
     /// Its size in bytes.
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "whole_or_zero")]
     pub size: usize,
+}
+
+fn whole_or_zero<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    whole(deserializer).map(Option::unwrap_or_default)
 }
 
 impl Upload {
