@@ -2,10 +2,10 @@
 
 use ce_core::json::or_default;
 use ce_core::{Context, Layout, Text};
-use ce_slots::{Block, Slot};
+use ce_slots::{Block, Slot, place_all};
 use serde::{Deserialize, Serialize};
 
-use crate::markup::{Markup, block_of, place_all};
+use crate::markup::{Markup, block_of};
 
 const BEHAVIOR: &str = "Fit in and be brief. If context is missing, call readMessages rather than \
     ask. Mention no UI of other products.";

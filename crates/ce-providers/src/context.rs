@@ -2,10 +2,8 @@
 
 use ce_core::json::or_default;
 use ce_core::{Context, Text};
-use ce_slots::{Block, Slot, guard, place};
+use ce_slots::{Block, Slot, place_all};
 use serde::{Deserialize, Serialize};
-
-const MAX_NAME_CHARS: usize = 64;
 
 /// Data of the caller's, sent in an element of its own.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
@@ -46,31 +44,24 @@ impl ContextBlock {
         Self { name: name.into(), text: text.into(), ..Self::default() }
     }
 
-    fn element(&self) -> String {
-        let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
-        let name = self.name.or(&"context".into()).clone();
-        name.chars().take(MAX_NAME_CHARS).map(|c| if is_allowed(c) { c } else { '_' }).collect()
+    fn block(&self) -> Option<Block> {
+        let block = (!self.text.is_blank())
+            .then(|| Block::of_element(self.name.or(&"context".into()), &self.text))?;
+        Some(if self.state { block.volatile().state() } else { block }.named(&self.name))
+    }
+}
+
+impl From<ContextSlot> for Slot {
+    fn from(slot: ContextSlot) -> Self {
+        match slot {
+            ContextSlot::System => Self::System,
+            ContextSlot::BeforeFirstUser => Self::BeforeFirstUser,
+            ContextSlot::LastUser => Self::LastUser,
+        }
     }
 }
 
 /// Adds each block that has text, in its slot.
 pub fn inject(context: &mut Context<'_>, blocks: &[ContextBlock]) {
-    if blocks.is_empty() {
-        return context.idle();
-    }
-    for given in blocks.iter().filter(|given| !given.text.is_blank()) {
-        let (name, mut block) = (given.element(), Block::new());
-        block.markup("<").markup(&name).markup(">\n").verbatim(&guard(&given.text, &[&name]));
-        block.line("</").markup(&name).markup(">");
-        let slot = match given.slot {
-            ContextSlot::System => Slot::System,
-            ContextSlot::BeforeFirstUser => Slot::BeforeFirstUser,
-            ContextSlot::LastUser => Slot::LastUser,
-        };
-        place(
-            context,
-            slot,
-            if given.state { block.volatile().state() } else { block }.named(&given.name),
-        );
-    }
+    place_all(context, blocks.iter().map(|given| (given.slot.into(), given.block())));
 }

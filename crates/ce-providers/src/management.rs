@@ -2,10 +2,10 @@
 
 use ce_core::json::{or_default, scalar};
 use ce_core::{Context, Text};
-use ce_slots::{Block, Slot};
+use ce_slots::{Block, Slot, place_all};
 use serde::{Deserialize, Serialize};
 
-use crate::markup::{Markup, place_all};
+use crate::markup::Markup;
 use crate::settings::{self, label, section};
 
 const ABOUT_YOU: &str = "current_agent is you: use its id with updateAgent, getAgentDetail, \

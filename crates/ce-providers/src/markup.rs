@@ -1,7 +1,7 @@
 //! Shapes that many blocks share.
 
-use ce_core::{Context, Text};
-use ce_slots::{Block, Slot, place};
+use ce_core::Text;
+use ce_slots::Block;
 
 pub(crate) trait Markup {
     /// Leaves a blank line before what follows, unless nothing has been written.
@@ -88,19 +88,4 @@ pub(crate) fn written(fill: impl FnOnce(&mut Block)) -> Text {
 /// The block, unless it is only whitespace.
 pub(crate) fn unless_blank(block: Block) -> Option<Block> {
     (!block.is_blank()).then_some(block)
-}
-
-/// Places each block that there is. With none, the running step was idle.
-pub(crate) fn place_all<const N: usize>(
-    context: &mut Context<'_>,
-    blocks: [(Slot, Option<Block>); N],
-) {
-    if blocks.iter().all(|(_, block)| block.is_none()) {
-        context.idle();
-    }
-    for (slot, block) in blocks {
-        if let Some(block) = block {
-            place(context, slot, block);
-        }
-    }
 }

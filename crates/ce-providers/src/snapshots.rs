@@ -18,7 +18,7 @@ pub fn inject(context: &mut Context<'_>) {
         messages.extend(added);
     }
     context.messages = messages;
-    context.metadata.add("injected", step, count);
+    ce_slots::count_injected(context, count);
 }
 
 fn snapshots(message: &Message) -> &[Snapshot] {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use ce_core::{Kind, Passage, Segment, Text};
 use smallvec::SmallVec;
 
-use crate::escape::{Entities, escape, guarded, push_escaped};
+use crate::escape::{Entities, escape, guard, guarded, push_escaped};
 
 /// The origin of a segment until its block is placed.
 const UNPLACED: &str = "";
+const MAX_NAME_CHARS: usize = 64;
 
 /// Text to inject, built line by line. Long bodies are shared, not copied.
 ///
@@ -55,6 +56,17 @@ impl Block {
     pub fn tagged(name: &'static str, fill: impl FnOnce(&mut Self)) -> Self {
         let mut block = Self::new();
         block.tag(name).lines(fill);
+        block
+    }
+
+    /// A block of data in an element whose name is input. A character that a name cannot have is
+    /// written as `_`.
+    pub fn of_element(name: &str, data: &Text) -> Self {
+        let allowed = |c: char| if c.is_alphanumeric() || "-.".contains(c) { c } else { '_' };
+        let name: String = name.chars().take(MAX_NAME_CHARS).map(allowed).collect();
+        let mut block = Self::new();
+        block.markup("<").markup(&name).markup(">\n").verbatim(&guard(data, &[&name]));
+        block.line("</").markup(&name).markup(">");
         block
     }
 

@@ -2,7 +2,7 @@
 
 use ce_core::{BoxError, Context, Message, Processor};
 
-use crate::{Block, Slot, place, place_on_user};
+use crate::{Block, Slot, place, place_on_each};
 
 /// A processor that puts the block that its function returns in a slot.
 pub struct Injector<F> {
@@ -63,19 +63,9 @@ where
     }
 
     fn process(&self, context: &mut Context<'_>, config: &C) -> Result<(), BoxError> {
-        let mut placed = false;
-        for index in 0..context.messages.len() {
-            let message = &context.messages[index];
-            if let Some(block) =
-                message.is_from_user().then(|| (self.block)(message, config)).flatten()
-            {
-                place_on_user(context, index, block);
-                placed = true;
-            }
-        }
-        if !placed {
-            context.idle();
-        }
+        place_on_each(context, |message| {
+            message.is_from_user().then(|| (self.block)(message, config))?
+        });
         Ok(())
     }
 }

@@ -32,4 +32,4 @@ pub use block::{Block, Tag};
 pub use escape::{escape, guard};
 pub use injector::{EveryUser, Injector};
 pub use settle::settle;
-pub use slot::{Slot, place, place_on_user};
+pub use slot::{Slot, count_injected, place, place_all, place_on_each, place_on_user};

@@ -1,5 +1,7 @@
 //! Where blocks go, in both layouts.
 
+use std::cell::OnceCell;
+
 use ce_core::{
     Content, Context, Layout, Message, Passage, Place, PlacedBlock, Repair, RepairKind, Role, Spot,
     Text,
@@ -50,6 +52,38 @@ impl Slot {
 /// Puts a block in its slot, as the work of the running step, and counts it under
 /// `metadata.injected`. A blank block changes nothing.
 pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
+    place_with(context, slot, block, &Found::default());
+}
+
+/// Does what [`place`] does for each block that there is, with one search of the history for them
+/// all. With none, the running step was idle.
+pub fn place_all(
+    context: &mut Context<'_>,
+    blocks: impl IntoIterator<Item = (Slot, Option<Block>)>,
+) {
+    let (mut found, mut is_idle) = (Found::default(), true);
+    for (slot, block) in blocks.into_iter().filter_map(|(slot, block)| Some((slot, block?))) {
+        if found.among != context.messages.len() {
+            found = Found { among: context.messages.len(), ..Found::default() };
+        }
+        place_with(context, slot, block, &found);
+        is_idle = false;
+    }
+    if is_idle {
+        context.idle();
+    }
+}
+
+/// The places that take a search. They hold until a message is added.
+#[derive(Default)]
+struct Found {
+    /// How many messages there were.
+    among: usize,
+    preamble: OnceCell<usize>,
+    last_user: OnceCell<Option<usize>>,
+}
+
+fn place_with(context: &mut Context<'_>, slot: Slot, block: Block, found: &Found) {
     if block.is_blank() {
         return;
     }
@@ -81,11 +115,14 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
         }
         _ if to_tail => wrapper::add(&mut tail(messages, step).content, text),
         Slot::System => append(&mut system_message(messages, step).content, text),
-        Slot::BeforeFirstUser => append(&mut preamble(messages, step).content, text),
-        Slot::LastUser => match messages.iter_mut().rfind(|message| message.is_from_user()) {
-            Some(message) => wrapper::add(&mut message.content, text),
-            None => wrapper::add(&mut tail(messages, step).content, text),
-        },
+        Slot::BeforeFirstUser => append(&mut preamble(messages, step, found).content, text),
+        Slot::LastUser => {
+            match *found.last_user.get_or_init(|| messages.iter().rposition(Message::is_from_user))
+            {
+                Some(last) => wrapper::add(&mut messages[last].content, text),
+                None => wrapper::add(&mut tail(messages, step).content, text),
+            }
+        }
         Slot::Tail => match messages.last_mut().filter(|message| message.is_from_user()) {
             Some(message) => append(&mut message.content, text),
             None => append(&mut tail(messages, step).content, text),
@@ -107,7 +144,7 @@ pub fn place(context: &mut Context<'_>, slot: Slot, block: Block) {
         Slot::SystemAtEnd => messages.push(own(Role::System, text, Place::Tail)),
         Slot::UserAtEnd => messages.push(own(Role::User, text, Place::Tail)),
     }
-    record(context);
+    count_injected(context, 1);
 }
 
 /// Gives a block the number by which [`settle`](crate::settle) finds it, or 0 if it never moves.
@@ -131,12 +168,29 @@ pub fn place_on_user(context: &mut Context<'_>, index: usize, block: Block) {
     let step = context.step();
     if let Some(message) = context.messages.get_mut(index).filter(|_| !block.is_blank()) {
         wrapper::add(&mut message.content, block.into_passage(step));
-        record(context);
+        count_injected(context, 1);
     }
 }
 
-fn record(context: &mut Context<'_>) {
-    context.metadata.add("injected", context.step(), 1);
+/// Does what [`place_on_user`] does for each message that `block` gives one for. With none, the
+/// running step was idle.
+#[inline]
+pub fn place_on_each(context: &mut Context<'_>, block: impl Fn(&Message) -> Option<Block>) {
+    let mut is_idle = true;
+    for index in 0..context.messages.len() {
+        if let Some(block) = block(&context.messages[index]) {
+            place_on_user(context, index, block);
+            is_idle = false;
+        }
+    }
+    if is_idle {
+        context.idle();
+    }
+}
+
+/// Counts under `metadata.injected` what the running step added by itself, such as a made-up call.
+pub fn count_injected(context: &mut Context<'_>, count: usize) {
+    context.metadata.add("injected", context.step(), count);
 }
 
 fn after_own_system(messages: &[Message]) -> usize {
@@ -165,13 +219,19 @@ fn system_message<'a>(messages: &'a mut Vec<Message>, step: &'static str) -> &'a
     existing_or_new(messages, at, fits, (Role::System, step, Place::Preamble))
 }
 
-fn preamble<'a>(messages: &'a mut Vec<Message>, step: &'static str) -> &'a mut Message {
+fn preamble<'a>(
+    messages: &'a mut Vec<Message>,
+    step: &'static str,
+    found: &Found,
+) -> &'a mut Message {
     let is_preamble = |m: &Message| m.role == Role::User && m.trace.place == Place::Preamble;
     let leads = |m: &&Message| m.role == Role::System && m.trace.place != Place::Tail;
-    let at = messages
-        .iter()
-        .position(|m| is_preamble(m) || m.is_from_user() || m.role == Role::CompressedGroup)
-        .unwrap_or_else(|| messages.iter().take_while(leads).count());
+    let at = *found.preamble.get_or_init(|| {
+        messages
+            .iter()
+            .position(|m| is_preamble(m) || m.is_from_user() || m.role == Role::CompressedGroup)
+            .unwrap_or_else(|| messages.iter().take_while(leads).count())
+    });
     let fits = messages.get(at).is_some_and(is_preamble);
     existing_or_new(messages, at, fits, (Role::User, step, Place::Preamble))
 }

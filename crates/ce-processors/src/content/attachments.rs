@@ -1,7 +1,7 @@
 //! The block that tells the model what the user uploaded.
 
 use ce_core::{Attachments, Context, Media, Role, Text};
-use ce_slots::{Block, place_on_user};
+use ce_slots::{Block, place_on_each};
 use serde::{Deserialize, Serialize};
 
 /// Whether and how uploads are described to the model.
@@ -40,20 +40,11 @@ impl Default for FileContext {
 /// Adds a block to each user message that has attachments.
 pub fn inject_attachments(context: &mut Context<'_>, files: FileContext) {
     let with_urls = files.include_file_url != Some(false);
-    let mut placed = false;
-    for index in 0..context.messages.len() {
-        let message = &context.messages[index];
-        if let Some(attachments) = &message.attachments
-            && files.enabled
-            && message.role == Role::User
-        {
-            place_on_user(context, index, attachment_block(&message.id, attachments, with_urls));
-            placed = true;
-        }
-    }
-    if !placed {
-        context.idle();
-    }
+    place_on_each(context, |message| {
+        let attachments = message.attachments.as_ref()?;
+        (files.enabled && message.role == Role::User)
+            .then(|| attachment_block(&message.id, attachments, with_urls))
+    });
 }
 
 /// The text of a message's attachment block without URLs, for estimating its cost.

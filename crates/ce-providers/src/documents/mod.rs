@@ -9,12 +9,12 @@ mod translate;
 
 use ce_core::json::{or_default, scalar};
 use ce_core::{Context, Date, Layout, Repair, RepairKind, Text};
-use ce_slots::{Block, Slot};
+use ce_slots::{Block, Slot, place_all};
 use serde::{Deserialize, Serialize};
 
 pub use rules::{LoadRules, TimeRange};
 
-use crate::markup::{Markup, place_all, unless_blank};
+use crate::markup::{Markup, unless_blank};
 use rules::Occasion;
 
 /// One of the agent's documents.

@@ -87,7 +87,7 @@ pub fn inject_state(context: &mut Context<'_>, onboarding: Option<&OnboardingCon
     let state = block_of(|block| write_state(block, onboarding, Text::clone)).volatile();
     let after = last_user + 1;
     context.messages.splice(after..after, exchange(step, call, state.into_passage(step).into()));
-    context.metadata.add("injected", step, 1);
+    ce_slots::count_injected(context, 1);
 }
 
 fn write_state(block: &mut Block, onboarding: &OnboardingContext, show: fn(&Text) -> Text) {

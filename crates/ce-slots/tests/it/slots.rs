@@ -141,3 +141,20 @@ fn injectors_share_a_wrapper_and_record_what_they_add() {
         r#"{"injected":{"Memory":1,"Each":2,"Last":1},"repairs":[]}"#
     );
 }
+
+#[test]
+fn many_blocks_land_where_each_would_alone() {
+    let slots = [Slot::LastUser, Slot::BeforeFirstUser, Slot::LastUser, Slot::System];
+    let blocks = || {
+        let block = |at: usize| Block::of_instruction(&at.to_string().into());
+        slots.into_iter().cycle().take(12).enumerate().map(move |(at, slot)| (slot, block(at)))
+    };
+    for stored in [vec![], vec![Message::user("U"), Message::assistant("A")]] {
+        let (mut each, mut all) = (Context::new(&stored), Context::new(&stored));
+        for (slot, block) in blocks() {
+            place(&mut each, slot, block);
+        }
+        ce_slots::place_all(&mut all, blocks().map(|(slot, block)| (slot, Some(block))));
+        assert_eq!((all.messages, all.metadata), (each.messages, each.metadata));
+    }
+}
