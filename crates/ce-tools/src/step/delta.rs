@@ -24,6 +24,7 @@ pub struct Activation {
     /// What turned it on.
     pub source: ActivationSource,
     /// The step at which it was accumulated.
+    #[serde(default, deserialize_with = "ce_core::json::whole")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub activated_at_step: Option<u32>,
 }
