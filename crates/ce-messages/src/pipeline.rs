@@ -71,7 +71,7 @@ pub(crate) fn default(memory: Arc<Memory>) -> Pipeline<Request> {
         .push(inject("PageEditorInjector", LastUser, |r| page::editor(r.page_content_context.as_ref(), r.initial_context.as_ref(), r.step_context.as_ref())))
         .push(inject("TaskManagerInjector", LastUser, |r| page::task_manager(r.initial_context.as_ref()?)))
         .push(inject("TodosInjector", LastUser, |r| plan::todos(r.plan_todo.as_ref()?)))
-        .push(inject("TopicReferencesInjector", LastUser, |r| topics::block(&r.topic_references).map(Block::for_turn)))
+        .push(inject("TopicReferencesInjector", LastUser, |r| topics::block(&r.topic_references)))
         .push(step("ContextInjector", |c, r| context::inject(c, &r.context)))
         .push(step("OnboardingStateInjector", |c, r| onboarding::inject_state(c, r.onboarding_context.as_ref().filter(|_| r.capabilities.calls_functions()))))
         .push(Injector::new("OnboardingHintsInjector", UserAtEnd, |c, r: &Request| onboarding::hints(r.onboarding_context.as_ref()?, &c.messages)))

@@ -13,6 +13,7 @@ mod explain;
 #[cfg(feature = "tiktoken")]
 mod fixtures;
 mod imports;
+mod injectors;
 mod kept;
 mod long_runs;
 mod loopback;

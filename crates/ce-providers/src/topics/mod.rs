@@ -53,22 +53,25 @@ pub fn block(topics: &[TopicReference]) -> Option<Block> {
     }
     let (pending, loaded): (Vec<_>, Vec<_>) =
         topics.iter().partition(|t| t.summary.is_empty() && t.recent_messages.is_empty());
-    Some(Block::tagged("topic_reference_context", |block| {
-        let hint = "Excerpts only; getTopicContext gives the full history";
-        block.tag("referred_topics").attr("hint", hint).lines(|block| {
-            for topic in loaded {
-                write_loaded(block, topic);
-            }
-            if !pending.is_empty() {
-                let hint = "Not loaded; fetch with getTopicContext";
-                block.tag("pending_topics").attr("hint", hint).lines(|block| {
-                    for topic in pending {
-                        open(block, topic).empty();
-                    }
-                });
-            }
-        });
-    }))
+    Some(
+        Block::tagged("topic_reference_context", |block| {
+            let hint = "Excerpts only; getTopicContext gives the full history";
+            block.tag("referred_topics").attr("hint", hint).lines(|block| {
+                for topic in loaded {
+                    write_loaded(block, topic);
+                }
+                if !pending.is_empty() {
+                    let hint = "Not loaded; fetch with getTopicContext";
+                    block.tag("pending_topics").attr("hint", hint).lines(|block| {
+                        for topic in pending {
+                            open(block, topic).empty();
+                        }
+                    });
+                }
+            });
+        })
+        .for_turn(),
+    )
 }
 
 fn open<'a>(block: &'a mut Block, topic: &TopicReference) -> Tag<'a> {

@@ -1,9 +1,3 @@
-//! Each test gives a request as JSON to a pipeline of all the injectors.
+//! Topic references. The injectors are tested in their real order, in `ce-messages`.
 
-mod blocks;
-mod documents;
-mod messages;
-mod patterns;
-mod pipeline;
-mod properties;
 mod topics;

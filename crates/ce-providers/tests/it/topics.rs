@@ -6,6 +6,8 @@ use std::task::{Context, Poll, Waker};
 
 use ce_core::{Content, Message};
 use ce_providers::topics::{self, Lookup, Topic, TopicReference, TopicStore};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 #[test]
@@ -100,4 +102,20 @@ fn resolving() {
         now(topics::resolve_one(reference, &*store)).error.is_some()
     });
     assert_eq!(failed, [false, false, true, true]);
+}
+
+const TAGS: &[&str] = &["<refer_topic ", "\\", "\"", "id=", " ", "é", ">", "id=\"a\""];
+
+proptest! {
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn a_whole_tag_is_found_whatever_follows_it(junk in prop::collection::vec(prop::sample::select(TAGS), 0..8)) {
+        let message = Message::user(format!("<refer_topic id=\"first\">{}", junk.concat()));
+        prop_assert_eq!(&topics::parse(&[message])[0].topic_id, "first");
+    }
 }

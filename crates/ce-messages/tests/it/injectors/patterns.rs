@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use crate::pipeline::texts;
+use super::texts;
 
 fn is_found(pattern: &str, query: &str) -> bool {
     let rules = json!({"rule": "by-regexp", "regexp": pattern});
     let document = json!({"content": "DOC", "policyLoad": "always", "loadRules": rules});
     let messages = [json!({"role": "user", "content": query})];
-    texts(&json!({"messages": messages, "documents": [document]})).len() == 2
+    texts(&json!({"messages": messages, "agentDocuments": [document]})).len() == 2
 }
 
 #[test]

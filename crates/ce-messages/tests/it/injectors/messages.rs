@@ -3,7 +3,7 @@
 use ce_core::{Message, Pipeline, Place, Role, json as read};
 use serde_json::{Value, json};
 
-use crate::pipeline::{cached, run, texts};
+use super::{cached, run, texts};
 
 #[test]
 fn snapshots_follow_their_message_as_calls() {
@@ -38,7 +38,7 @@ fn snapshots_follow_their_message_as_calls() {
 fn the_onboarding_state_needs_a_user_message_and_the_classic_layout() {
     let roles =
         |request: &Value| run(request).messages.iter().map(|m| m.role.as_str()).collect::<Vec<_>>();
-    let mut request = json!({"onboarding": {"phaseGuidance": "Go"}});
+    let mut request = json!({"onboardingContext": {"phaseGuidance": "Go"}});
     assert_eq!(roles(&request), ["user", "user", "assistant", "tool", "user"]);
     assert_eq!(roles(&cached(request.clone())), ["user", "user"]);
     request["messages"] = json!([{"role": "assistant", "content": "Hello"}]);
@@ -48,7 +48,7 @@ fn the_onboarding_state_needs_a_user_message_and_the_classic_layout() {
 #[test]
 fn line_numbers_are_as_wide_as_the_last() {
     let request =
-        json!({"onboarding": {"phaseGuidance": "Go", "personaContent": "a\n".repeat(100)}});
+        json!({"onboardingContext": {"phaseGuidance": "Go", "personaContent": "a\n".repeat(100)}});
     let block = &texts(&request)[0];
     assert!(block.contains("<current_user_persona>\n  1→a\n"));
     assert!(block.contains("\n100→a\n</current_user_persona>"));
@@ -59,7 +59,7 @@ fn hints_follow_the_phase() {
     let card = json!({"role": "assistantGroup", "children": [{"tools": [{"apiName": "showAgentMarketplace"}]}]});
     let function = json!({"name": "lobe-web-onboarding____showAgentMarketplace"});
     let flat = json!({"role": "assistant", "tool_calls": [{"function": function}]});
-    let none = json!({"role": "assistant"});
+    let none = json!({"role": "assistant", "content": "Hello"});
     let cases = [
         ("Summary, after Agent Identity", 1, &none, "agentEmoji", "categoryHints"),
         ("User Identity", 1, &none, r#"displayName "\u003cS>""#, "so far"),
@@ -73,7 +73,8 @@ fn hints_follow_the_phase() {
     for (guidance, left, message, present, absent) in cases {
         let onboarding = json!({"phaseGuidance": guidance, "userInfo": {"displayName": "<S>"},
             "discoveryUserMessageCount": 2, "remainingDiscoveryExchanges": left});
-        let hints = texts(&json!({"messages": [message], "onboarding": onboarding})).pop().unwrap();
+        let hints =
+            texts(&json!({"messages": [message], "onboardingContext": onboarding})).pop().unwrap();
         assert!(hints.contains(present) && !hints.contains(absent), "{guidance}\n{hints}");
     }
 }

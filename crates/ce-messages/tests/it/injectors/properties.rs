@@ -1,10 +1,8 @@
 //! What holds for any input.
 
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::pipeline::{cached, everything, prompt, texts};
+use super::{cached, everything, prompt, texts};
 
 /// The JSON pointer of every field of every object in `value`.
 fn fields(value: &Value, path: &str) -> Vec<String> {
@@ -56,16 +54,16 @@ fn no_input_forges_a_marker_or_an_attribute() {
 #[test]
 fn no_input_closes_the_element_that_holds_it() {
     let holders = [
-        ("summary", "chat_history_summary"),
-        ("manifests", "tool.instructions"),
-        ("bot", "processing_warnings"),
-        ("memory", "user_memory"),
-        ("group", "group_context"),
+        ("historySummary", "chat_history_summary"),
+        ("toolsConfig", "tool.instructions"),
+        ("botPlatformContext", "processing_warnings"),
+        ("userMemory", "user_memory"),
+        ("agentGroup", "group_context"),
         ("knowledge", "file"),
-        ("documents", "agent_document"),
+        ("agentDocuments", "agent_document"),
         ("selectedSkills", "selected_skill_context"),
-        ("messages", "user_page_selections"),
-        ("topics", "topic"),
+        ("messages", "user_context_selections"),
+        ("topicReferences", "topic"),
     ];
     for (subject, holder) in holders {
         let closing = format!("</{holder}>");
@@ -79,35 +77,23 @@ fn no_input_closes_the_element_that_holds_it() {
     }
 }
 
-fn text_of(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
-    prop::collection::vec(prop::sample::select(pieces), 0..8).prop_map(|pieces| pieces.concat())
-}
-
 const SYNTAX: &[&str] = &[
     "a", "😀", "\\", "(", ")", "(?<", "(?=", "=", ">", "[", "]", "^", "-", "{", "1", ",", "}", "*",
     "k", "u", "c", "|",
 ];
-const TAGS: &[&str] = &["<refer_topic ", "\\", "\"", "id=", " ", "é", ">", "id=\"a\""];
 
-proptest! {
-    #![proptest_config(Config {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
-
-    #[test]
-    fn a_pattern_gives_its_document_or_nothing(pattern in text_of(SYNTAX), query in text_of(SYNTAX)) {
+#[test]
+fn a_pattern_gives_its_document_or_nothing() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = || -> String {
+        (0..random.usize(..8)).map(|_| SYNTAX[random.usize(..SYNTAX.len())]).collect()
+    };
+    for _ in 0..256 {
+        let (pattern, query) = (text(), text());
         let rules = json!({"rule": "by-regexp", "regexp": pattern});
         let documents = [json!({"content": "DOC", "policyLoad": "always", "loadRules": rules})];
         let messages = [json!({"role": "user", "content": query})];
-        let texts = texts(&json!({"messages": messages, "documents": documents}));
-        prop_assert!(texts == [query.as_str()] || texts == ["DOC", query.as_str()]);
-    }
-
-    #[test]
-    fn a_whole_tag_is_found_whatever_follows_it(junk in text_of(TAGS)) {
-        let message = ce_core::Message::user(format!("<refer_topic id=\"first\">{junk}"));
-        prop_assert_eq!(&ce_providers::topics::parse(&[message])[0].topic_id, "first");
+        let texts = texts(&json!({"messages": messages, "agentDocuments": documents}));
+        assert!(texts == [&*query] || texts == ["DOC", &query], "{pattern} in {query}");
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::pipeline::{cached, texts};
+use super::{cached, texts};
 
 fn full(content: &str, position: &str, rules: &Value) -> Value {
     json!({"content": content, "policyLoad": "always", "loadPosition": position, "loadRules": rules})
@@ -22,7 +22,8 @@ fn positions() {
         ("new", &["ROLE", "ASK"]),
     ];
     for (position, expected) in cases {
-        let request = json!({"role": "ROLE", "documents": [full("DOC", position, &Value::Null)]});
+        let request =
+            json!({"systemRole": "ROLE", "agentDocuments": [full("DOC", position, &Value::Null)]});
         assert_eq!(texts(&request), expected, "{position}");
     }
 }
@@ -31,7 +32,7 @@ fn positions() {
 fn an_index_alone_does_not_replace_the_system_message() {
     let documents =
         [json!({"loadPosition": "system-replace"}), full("", "system-replace", &Value::Null)];
-    let request = json!({"role": "ROLE", "documents": documents});
+    let request = json!({"systemRole": "ROLE", "agentDocuments": documents});
     assert!(texts(&request)[0].starts_with("ROLE\n\n<agent_documents_index>"));
 }
 
@@ -46,7 +47,7 @@ fn the_cache_layout_splits_a_position() {
             full("FIXED", position, &Value::Null),
             json!({"title": "LISTED", "loadPosition": position}),
         ];
-        let messages = texts(&cached(json!({"role": "ROLE", "documents": documents})));
+        let messages = texts(&cached(json!({"systemRole": "ROLE", "agentDocuments": documents})));
         assert_eq!(messages[..2], [system, "ASK"]);
         assert!(messages[2].contains("LISTED"));
         assert_eq!(messages[2].contains("CHOSEN"), position == "system-append");
@@ -60,7 +61,7 @@ fn order_is_by_priority_then_as_given() {
     let mut documents =
         priorities.map(|(name, p)| full(name, "", &json!({"priority": p}))).to_vec();
     documents.push(json!({"content": "off", "policyLoad": "disabled"}));
-    assert_eq!(texts(&json!({"documents": documents}))[0], "a\n\nb\n\nc\n\nd");
+    assert_eq!(texts(&json!({"agentDocuments": documents}))[0], "a\n\nb\n\nc\n\nd");
 }
 
 #[test]
@@ -86,8 +87,7 @@ fn rules() {
         json!([{"role": "user", "content": "earlier"}, {"role": "user", "content": parts}]);
     for (rules, expected) in cases {
         let documents = [full("DOC", "", &rules)];
-        let request =
-            json!({"messages": messages, "documents": documents, "now": "2026-09-14T12:00:00Z"});
+        let request = json!({"messages": messages, "agentDocuments": documents, "now": "2026-09-14T12:00:00Z"});
         assert_eq!(texts(&request)[0] == "DOC", expected, "{rules}");
     }
 }
@@ -104,7 +104,7 @@ fn a_budget_keeps_line_breaks_and_bounds_any_script() {
         (&run, 2, Some(&run[..64])),
     ];
     for (content, budget, kept) in cases {
-        let request = json!({"documents": [full(content, "", &json!({"maxTokens": budget}))]});
+        let request = json!({"agentDocuments": [full(content, "", &json!({"maxTokens": budget}))]});
         let expected = kept.map_or(content.to_owned(), |kept| format!("{kept}\n...[truncated]"));
         assert_eq!(texts(&request)[0], expected);
     }
@@ -127,5 +127,5 @@ fn the_index() {
         inside("alike", 20_100, Some("2026-01-01")), inside("alike", 20_200, None),
         inside("range", 999, None), inside("range", 0, Some("2026-02-01")), inside("range", 1_000, None),
     ]);
-    insta::assert_snapshot!(texts(&json!({"documents": documents}))[0]);
+    insta::assert_snapshot!(texts(&json!({"agentDocuments": documents}))[0]);
 }

@@ -3,7 +3,7 @@
 use ce_core::Kind;
 use serde_json::{Value, json};
 
-use crate::pipeline::{cached, everything, prompt, run, texts};
+use super::{cached, everything, prompt, run, texts};
 
 #[test]
 fn every_injector_in_the_classic_layout() {
@@ -31,7 +31,7 @@ fn the_cache_layout_sends_what_changes_in_the_tail() {
     for text in moved {
         assert!(tail.contains(text) && !prefix.contains(text), "{text}");
     }
-    for text in ["<behavior>", "<plan>", "<agent_management_context>", "<user_selections "] {
+    for text in ["<behavior>", "<plan>", "<agent_management_context>", "<user_context_selections"] {
         assert!(prefix.contains(text) && !tail.contains(text), "{text}");
     }
 }
@@ -40,17 +40,18 @@ fn the_cache_layout_sends_what_changes_in_the_tail() {
 fn nothing_to_say_changes_nothing() {
     let requests = [
         json!({}),
-        json!({"role": " \n", "eval": {"envPrompt": " "}, "model": ["m", " ", " "]}),
-        json!({"skills": {"enabledSkills": [{"activated": true}]}, "manifests": [{"api": []}]}),
-        json!({"memory": {"memories": {"persona": {"tagline": "off"}}}}),
-        json!({"memory": {"enabled": true, "memories": {"identities": [{"capturedAt": 0}]}}}),
-        json!({"group": {"agentMap": {}, "groupTitle": "T"}, "discord": {"thread": {"id": "1"}}}),
-        json!({"planning": {"enabled": true, "plan": {"goal": "G", "completed": true}}}),
-        json!({"planning": {"plan": {"goal": "G"}, "todos": {"items": [{"text": "off"}]}}}),
-        json!({"agentBuilder": {"config": {"provider": "p"}, "officialTools": [{"type": "new"}]}}),
-        json!({"management": {"availableAgentsHasMore": true, "availableProviders": [{}]}}),
-        json!({"onboarding": {"soulContent": "S"}}),
-        json!({"initial": {"activeTopicDocument": {"title": "T"}, "taskManager": {}}}),
+        json!({"systemRole": " \n", "evalContext": {"envPrompt": " "}, "model": "m"}),
+        json!({"model": "m", "modelDisplayName": " ", "modelKnowledgeCutoff": " "}),
+        json!({"skillsConfig": {"enabledSkills": [{"activated": true}]}, "toolsConfig": {"manifests": [{"api": []}]}}),
+        json!({"userMemory": {"memories": {"persona": {"tagline": "off"}}}}),
+        json!({"userMemory": {"enabled": true, "memories": {"identities": [{"capturedAt": 0}]}}}),
+        json!({"agentGroup": {"agentMap": {}, "groupTitle": "T"}, "discordContext": {"thread": {"id": "1"}}}),
+        json!({"planTodo": {"enabled": true, "plan": {"goal": "G", "completed": true}}}),
+        json!({"planTodo": {"plan": {"goal": "G"}, "todos": {"items": [{"text": "off"}]}}}),
+        json!({"agentBuilderContext": {"config": {"provider": "p"}, "officialTools": [{"type": "new"}]}}),
+        json!({"agentManagementContext": {"availableAgentsHasMore": true, "availableProviders": [{}]}}),
+        json!({"onboardingContext": {"soulContent": "S"}}),
+        json!({"initialContext": {"activeTopicDocument": {"title": "T"}, "taskManager": {}}}),
     ];
     for request in requests {
         assert_eq!(texts(&request), ["ASK"], "{request}");
@@ -64,24 +65,64 @@ fn details() {
     let document = json!({"documentId": "d"});
     let long = |unit: &str, times| Value::from(unit.repeat(times));
     let cases = [
-        (json!({"model": ["m", "m", ""]}), "Current model: m\n", "("),
-        (json!({"model": ["m", "", "2025"]}), "\nModel knowledge cutoff: 2025\n", "Current"),
-        (json!({"bot": {"platformName": "P"}}), "</message_delivery>\n</bot", "<formatting>"),
-        (json!({"skills": {"enabledSkills": [{"source": "user"}]}}), "activateSkill", "readFile"),
-        (json!({"group": {"members": []}}), "<group_participants>", "<member"),
-        (json!({"group": {"members": [{}]}}), r#"<member name="" id="" />"#, "you="),
+        (json!({"model": "m", "modelDisplayName": "m"}), "Current model: m\n", "("),
+        (
+            json!({"model": "m", "modelKnowledgeCutoff": "2025"}),
+            "\nModel knowledge cutoff: 2025\n",
+            "Current",
+        ),
+        (
+            json!({"botPlatformContext": {"platformName": "P"}}),
+            "</message_delivery>\n</bot",
+            "<formatting>",
+        ),
+        (
+            json!({"skillsConfig": {"enabledSkills": [{"source": "user"}]}}),
+            "activateSkill",
+            "readFile",
+        ),
+        (json!({"agentGroup": {"members": []}}), "<group_participants>", "<member"),
+        (json!({"agentGroup": {"members": [{}]}}), r#"<member name="" id="" />"#, "you="),
         (json!({"knowledge": {"fileContents": [{}]}}), "no knowledge base", "searchKnowledge"),
         (json!({"knowledge": {"knowledgeBases": [{}]}}), "searchKnowledgeBase", "file"),
-        (json!({"management": {"currentAgent": {"id": "a"}}}), "updateAgent", "searchAgent"),
-        (json!({"page": page}), r#"<markdown chars="5" lines="3">"#, "NEW"),
-        (json!({"page": page, "step": step}), "OLD", "NEW"),
-        (json!({"initial": {"pageEditor": page}, "step": step}), "NEW", "OLD"),
-        (json!({"initial": {"pageEditor": page}, "step": {"stepPageEditor": {}}}), "OLD", "NEW"),
-        (json!({"initial": {"activeTopicDocument": document}}), " />\n\n<guidance>", "<current_"),
-        (json!({"initial": {"activeTopicDocument": document}, "page": {}}), "_page>", "<guidance>"),
-        (json!({"groupBuilder": {"config": {"systemPrompt": long("a", 500)}}}), "a</", "..."),
-        (json!({"groupBuilder": {"config": {"systemPrompt": long("a", 501)}}}), "a...</", "500"),
-        (json!({"agentBuilder": {"config": {"systemRole": long("😀", 5001)}}}), "\"10002\"", "�"),
+        (
+            json!({"agentManagementContext": {"currentAgent": {"id": "a"}}}),
+            "updateAgent",
+            "searchAgent",
+        ),
+        (json!({"pageContentContext": page}), r#"<markdown chars="5" lines="3">"#, "NEW"),
+        (json!({"pageContentContext": page, "stepContext": step}), "OLD", "NEW"),
+        (json!({"initialContext": {"pageEditor": page}, "stepContext": step}), "NEW", "OLD"),
+        (
+            json!({"initialContext": {"pageEditor": page}, "stepContext": {"stepPageEditor": {}}}),
+            "OLD",
+            "NEW",
+        ),
+        (
+            json!({"initialContext": {"activeTopicDocument": document}}),
+            " />\n\n<guidance>",
+            "<current_",
+        ),
+        (
+            json!({"initialContext": {"activeTopicDocument": document}, "pageContentContext": {}}),
+            "_page>",
+            "<guidance>",
+        ),
+        (
+            json!({"groupAgentBuilderContext": {"config": {"systemPrompt": long("a", 500)}}}),
+            "a</",
+            "...",
+        ),
+        (
+            json!({"groupAgentBuilderContext": {"config": {"systemPrompt": long("a", 501)}}}),
+            "a...</",
+            "500",
+        ),
+        (
+            json!({"agentBuilderContext": {"config": {"systemRole": long("😀", 5001)}}}),
+            "\"10002\"",
+            "�",
+        ),
     ];
     for (request, present, absent) in cases {
         let prompt = prompt(&request);
@@ -112,7 +153,7 @@ fn the_date_is_that_of_the_zone() {
 fn only_the_cache_layout_sorts_tools() {
     let tool = |id| json!({"identifier": id, "meta": {"title": "Same"}, "systemRole": id});
     let [forward, backward] =
-        [["a", "b"], ["b", "a"]].map(|ids| json!({"manifests": ids.map(tool)}));
+        [["a", "b"], ["b", "a"]].map(|ids| json!({"toolsConfig": {"manifests": ids.map(tool)}}));
     assert_ne!(texts(&forward), texts(&backward));
     assert_eq!(texts(&cached(backward)), texts(&forward));
 }
@@ -150,4 +191,14 @@ fn an_item_tagged_in_an_earlier_message_is_not_sent_again() {
     };
     assert_eq!(sent("skill"), [false, true, true]);
     assert_eq!(sent("tool"), [true, false, true]);
+}
+
+#[test]
+fn page_selections_need_the_page_editor() {
+    let mut request = json!({"messages": everything("</user_page_selections>")["messages"]});
+    assert!(!prompt(&request).contains("<user_page_selections"));
+    request["pageContentContext"] = json!({});
+    let block = "<user_page_selections>\n<user_selections count=\"1\">\n<selection lines=\"1-2\">\n\
+        &lt;/user_page_selections>\n</selection>\n</user_selections>\n</user_page_selections>";
+    assert!(prompt(&request).contains(block), "{}", prompt(&request));
 }
