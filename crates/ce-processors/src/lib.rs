@@ -29,6 +29,7 @@ mod content;
 mod emptiness;
 pub mod engine_tools;
 mod flatten;
+mod function;
 mod group;
 mod history;
 mod reactions;

@@ -7,9 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::OperationSkillSet;
 
-/// The function through which a model asks for a skill.
-const ACTIVATE_SKILL: &str = "activateSkill";
-
 /// A skill turned on during a run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -117,9 +114,7 @@ fn requested_skill(call: &ToolCall) -> Option<Text> {
         name: Text,
     }
 
-    // A call in API form still has its generated name, such as `lobe-skills____activateSkill`.
-    let api_name = call.api_name.split("____").nth(1).unwrap_or(&call.api_name);
-    if api_name != ACTIVATE_SKILL {
+    if call.function().1 != ToolCall::ACTIVATE_SKILL {
         return None;
     }
     let Arguments { identifier, name } = json::from_str(call.arguments.as_str()).ok()?;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Content, Media};
 use crate::json::{capture, or_default, scalar};
-use crate::{Json, Text};
+use crate::{EngineTools, Json, Text};
 
 /// A call that a model made. It reads from an item of `tools` or of `tool_calls`.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
@@ -39,6 +39,11 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
+    /// What stands between the identifier, the API name and the type in a generated name.
+    pub const SEPARATOR: &str = "____";
+    /// The function through which a model asks for a skill.
+    pub const ACTIVATE_SKILL: &str = "activateSkill";
+
     /// A call to a tool that has no manifest.
     pub fn new(id: impl Into<Text>, name: impl Into<Text>, arguments: impl Into<Text>) -> Self {
         Self {
@@ -52,6 +57,25 @@ impl ToolCall {
     /// The name that is sent: the generated one, else `api_name`.
     pub fn function_name(&self) -> &Text {
         self.name.or(&self.api_name)
+    }
+
+    /// The identifier and the API name, which a call in API form has in one generated name.
+    pub fn function(&self) -> (&str, &str) {
+        Self::split_name(&self.identifier, &self.api_name)
+    }
+
+    /// The same for any pair. With no identifier, `name` may be a generated one.
+    pub fn split_name<'a>(identifier: &'a str, name: &'a str) -> (&'a str, &'a str) {
+        if !identifier.is_empty() {
+            return (identifier, name);
+        }
+        let mut parts = name.split(Self::SEPARATOR);
+        parts.next().zip(parts.next()).unwrap_or(("", name))
+    }
+
+    /// Whether the engine answers it.
+    pub fn is_engines(&self) -> bool {
+        self.identifier.is_empty() && self.kind == EngineTools::KIND
     }
 
     /// The function that is called.
@@ -152,6 +176,13 @@ pub struct Plugin {
     /// The manifest's type.
     #[serde(rename = "type", skip_serializing_if = "Text::is_empty")]
     pub kind: Text,
+}
+
+impl Plugin {
+    /// Whether it is one of the engine's own.
+    pub fn is_engines(&self) -> bool {
+        self.identifier.is_empty() && self.kind == EngineTools::KIND
+    }
 }
 
 /// A call's answer, as a card holds it.

@@ -140,7 +140,7 @@ fn activates(group: &Group, messages: &[Message]) -> bool {
     messages[group.range.start]
         .calls
         .iter()
-        .any(|call| crate::calls::Function::of_call(call).activates())
+        .any(|call| crate::function::Function::of_call(call).activates())
 }
 
 /// Puts the engine's summary in place of what it covers. After it come pinned messages, activated

@@ -6,8 +6,8 @@ use ce_core::{Message, Place, Role};
 use foldhash::HashSet;
 
 use super::form::is_result;
-use crate::calls::Function;
 use crate::emptiness::has_content;
+use crate::function::Function;
 
 /// A message that is not a result, with the results after it.
 #[derive(Clone)]

@@ -3,7 +3,8 @@
 use ce_core::{Context, RepairKind, Role, Text, ToolCall};
 use foldhash::HashSet;
 
-use super::{Function, Pairing};
+use super::Pairing;
+use crate::function::Function;
 use crate::report::Report;
 
 /// Ends the id of a result whose call is removed.

@@ -5,84 +5,12 @@ mod disabled;
 mod pairing;
 mod reorder;
 
-use ce_core::{Message, Text, ToolCall};
-use ce_tools::SEPARATOR;
-use foldhash::HashSet;
+use ce_core::{Message, Text};
 
-use crate::engine_tools::{ACTIVATE_SKILL, is_engines};
 pub use convert::{convert_calls, dotted_name, strip_calls};
 pub use disabled::drop_disabled_calls;
 pub(crate) use pairing::Pairing;
 pub use reorder::pair_results;
-
-/// The function behind a call or a result, however that is stored.
-#[derive(Clone, Copy)]
-pub(crate) struct Function<'a> {
-    identifier: &'a str,
-    /// With no identifier, the whole generated name.
-    api_name: &'a str,
-    is_engines: bool,
-}
-
-impl<'a> Function<'a> {
-    pub(crate) fn of_call(call: &'a ToolCall) -> Self {
-        Self {
-            identifier: &call.identifier,
-            api_name: &call.api_name,
-            is_engines: is_engines(call),
-        }
-    }
-
-    /// By the name that the model knows.
-    pub(crate) fn named(name: &'a str) -> Self {
-        Self { identifier: "", api_name: name, is_engines: false }
-    }
-
-    pub(crate) fn of_result(result: &'a Message) -> Self {
-        match &result.plugin {
-            Some(plugin) => Self {
-                identifier: &plugin.identifier,
-                api_name: &plugin.api_name,
-                is_engines: plugin.identifier.is_empty()
-                    && plugin.kind == ce_core::EngineTools::KIND,
-            },
-            None => Self::named(&result.name),
-        }
-    }
-
-    /// Whether the function turns on a skill or a tool, so that its result is an instruction.
-    pub(crate) fn activates(self) -> bool {
-        if self.is_engines {
-            return self.api_name == ACTIVATE_SKILL;
-        }
-        let parts = if self.identifier.is_empty() {
-            let mut pieces = self.api_name.split(SEPARATOR);
-            (pieces.next().unwrap_or_default(), pieces.next().unwrap_or_default())
-        } else {
-            (self.identifier, self.api_name)
-        };
-        matches!(
-            parts,
-            ("lobe-activator", "activateTools" | "activateSkill")
-                | ("lobe-skills", "activateSkill")
-        )
-    }
-
-    /// Whether its identifier is listed, or its name is a listed one or starts with one.
-    pub(crate) fn is_in(self, identifiers: &HashSet<&str>) -> bool {
-        if identifiers.is_empty() {
-            return false;
-        }
-        if !self.identifier.is_empty() {
-            return identifiers.contains(self.identifier);
-        }
-        // No target takes a longer name, and the bound keeps the search linear.
-        let name = self.api_name;
-        let mut ends = (0..name.len().min(128))
-            .filter(|&end| name.as_bytes()[end..].starts_with(SEPARATOR.as_bytes()));
-        identifiers.contains(name) || ends.any(|end| identifiers.contains(&name[..end]))
-    }
-}
 
 /// Gives a result that has no content its error's message.
 pub(crate) fn fall_back_on_error(result: &mut Message) {

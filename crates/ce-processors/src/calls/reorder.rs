@@ -8,7 +8,7 @@ use ce_core::{
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::Pairing;
-use crate::engine_tools::{is_engines, is_open};
+use crate::function::is_open;
 use crate::report::Report;
 
 const FAILED: &str = r#"{"error":"Tool call failed","success":false,"synthetic":true}"#;
@@ -107,7 +107,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
             let mut result = result.unwrap_or_else(|| Message {
                 id: id.clone(),
                 name: call.function_name().clone(),
-                plugin: is_engines(&call).then(|| Box::new(call.plugin())),
+                plugin: call.is_engines().then(|| Box::new(call.plugin())),
                 ..Message::new(Role::Tool, Content::Absent).made_by(step, Place::Added)
             });
             result.tool_call_id = call.id.clone();

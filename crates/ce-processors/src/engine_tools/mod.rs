@@ -11,6 +11,7 @@ use ce_core::{Context, EngineTools, Message, Segment, Text, Tool, ToolCall};
 use serde_json::Value;
 
 use crate::ShortForms;
+use crate::function::is_open;
 pub(crate) use recall::recall_id;
 pub use search::{ToolSearch, hide_tools};
 
@@ -80,7 +81,7 @@ pub fn activate_skills(context: &mut Context<'_>, skill: impl Fn(&str) -> Option
             for call in message
                 .calls
                 .iter_mut()
-                .filter(|it| is_engines(it) && it.api_name == ACTIVATE_SKILL)
+                .filter(|it| it.is_engines() && it.api_name == ACTIVATE_SKILL)
             {
                 let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
                 let text = arguments["name"]
@@ -137,15 +138,5 @@ fn open_calls(messages: &[Message]) -> impl Iterator<Item = (usize, usize, &Tool
     let calls = messages.iter().enumerate().flat_map(|(step, message)| {
         message.calls.iter().enumerate().map(move |(index, call)| (step + 1 + index, step, call))
     });
-    calls.filter(|&(at, _, call)| is_engines(call) && messages.get(at).is_some_and(is_open))
-}
-
-pub(crate) fn is_engines(call: &ToolCall) -> bool {
-    call.identifier.is_empty() && call.kind == EngineTools::KIND
-}
-
-/// Whether a result is one that the engine gives.
-pub(crate) fn is_open(result: &Message) -> bool {
-    result.trace.index.is_none()
-        && result.plugin.as_ref().is_some_and(|it| it.kind == EngineTools::KIND)
+    calls.filter(|&(at, _, call)| call.is_engines() && messages.get(at).is_some_and(is_open))
 }

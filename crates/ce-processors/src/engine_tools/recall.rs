@@ -8,7 +8,7 @@ use std::fmt::Write;
 use ce_core::{Message, Passage, Role, Text};
 use serde_json::Value;
 
-use super::{Answering, is_engines, rank};
+use super::{Answering, rank};
 
 /// The most bytes of a line that a search gives, and the most lines.
 const LINE: usize = 240;
@@ -86,7 +86,7 @@ fn text(message: &Message) -> String {
     let lasting = |passage: &Passage| -> String {
         passage.segments().iter().filter(|it| !it.volatile).map(|it| it.text.as_str()).collect()
     };
-    let calls = message.calls.iter().filter(|call| !is_engines(call));
+    let calls = message.calls.iter().filter(|call| !call.is_engines());
     let calls = calls.map(|call| format!("{}({})", call.function_name(), call.arguments));
     message
         .content

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{SEARCH_TOOLS, offer_engine_tool, rank};
 use crate::ShortForms;
-use crate::calls::Function;
+use crate::function::Function;
 
 /// How many tools a search gives.
 const FOUND: usize = 5;

@@ -9,7 +9,7 @@ use ce_core::{Context, Kind, Message, Place, Repair, RepairKind, Role, Segment, 
 use ce_slots::{guard, wrapper};
 use serde_json::{Value, json};
 
-use crate::calls::Function;
+use crate::function::Function;
 use expand::Expander;
 pub(crate) use expand::{Growth, placeholders};
 pub use expand::{MAX_ADDED_BYTES, TooMuchText, render_template};

@@ -1,6 +1,6 @@
 //! What the model should do next, by phase.
 
-use ce_core::{Message, Role};
+use ce_core::{Message, Role, ToolCall};
 use ce_slots::Block;
 
 use super::{OnboardingContext, UserInfo, quoted};
@@ -109,10 +109,7 @@ fn write_phase(block: &mut Block, phase: Phase, user: &UserInfo, messages: &[Mes
 }
 
 fn opened_marketplace(message: &Message) -> bool {
-    // A call in API form has the identifier, and perhaps the type, in its name.
-    let opens =
-        |name: &str| name.split(ce_tools::SEPARATOR).any(|part| part == "showAgentMarketplace");
+    let opens = |call: &ToolCall| call.function().1 == "showAgentMarketplace";
     let is_step = !matches!(message.role, Role::User | Role::System | Role::Tool);
-    (is_step && message.calls.iter().any(|call| opens(&call.api_name)))
-        || message.nested().any(opened_marketplace)
+    (is_step && message.calls.iter().any(opens)) || message.nested().any(opened_marketplace)
 }

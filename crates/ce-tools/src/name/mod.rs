@@ -3,7 +3,7 @@
 mod naming;
 mod resolve;
 
-use ce_core::Text;
+use ce_core::{Text, ToolCall};
 use md5::{Digest, Md5};
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ pub(crate) use naming::Naming;
 pub use resolve::{NameResolver, ResolvedName};
 
 /// What stands between the identifier, the API name and the type in a generated name.
-pub const SEPARATOR: &str = "____";
+pub const SEPARATOR: &str = ToolCall::SEPARATOR;
 const HASH_PREFIX: &str = "MD5HASH_";
 const HASH_LENGTH: usize = HASH_PREFIX.len() + 12;
 /// The longest name that providers accept. Hashing starts at this length, not above it.
