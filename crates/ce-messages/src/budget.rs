@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts, Tool};
 use ce_models::Model;
-use ce_processors::engine_tools::{self, ACTIVATE_SKILL, Answering, RECALL};
+use ce_processors::engine_tools::{self, Answering, EngineTool};
 use ce_processors::{Fitting, ShortForms};
 use ce_wire::Settings;
 
@@ -128,12 +128,12 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
         && request.is_agent()
         && skills.enabled_skills.iter().any(|it| !it.activated)
     {
-        engine_tools::offer_engine_tool(context, ACTIVATE_SKILL);
+        EngineTool::ActivateSkill.offer(context);
     }
     if request.budget.as_ref().is_some_and(|budget| budget.recall == Some(true))
         && !measures.is_some_and(|it| first_function_would_clash(context, &it.settings))
     {
-        engine_tools::offer_engine_tool(context, RECALL);
+        EngineTool::Recall.offer(context);
     }
     if let Some((search, Measures { settings, costs, counter, .. })) =
         request.tool_search.as_ref().zip(measures)

@@ -33,6 +33,7 @@ mod function;
 mod group;
 mod history;
 mod reactions;
+mod recall_id;
 mod report;
 mod roles;
 mod summaries;

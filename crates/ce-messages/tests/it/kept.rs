@@ -204,3 +204,11 @@ fn a_count_may_be_a_string() {
     let threshold: ce_tokens::Threshold = read::from_str(r#"{"maxWindowToken": 8.0}"#).unwrap();
     assert_eq!((file.size, threshold.max_window_tokens), (8, 8));
 }
+
+#[test]
+fn an_unknown_tool_of_the_engines_is_not_taken_for_recall() {
+    let call =
+        json!({"id": "c", "apiName": "new", "type": "engine", "arguments": r#"{"query":"q"}"#});
+    let history = json!([{"role": "user", "content": "q"}, {"role": "assistant", "tools": [call]}]);
+    assert_eq!(sent(&history)[2], "tool:This call has no answer.");
+}

@@ -8,7 +8,8 @@ use super::Fitting;
 use super::clip::Noting;
 use super::correction::scaled;
 use super::form::{Keep, is_result};
-use crate::engine_tools::{RECALL, recall_id};
+use crate::engine_tools::EngineTool;
+use crate::recall_id::recall_id;
 use crate::report::Report;
 
 /// A message as it would be sent.
@@ -76,7 +77,11 @@ impl<'a> Ledger<'a> {
             tools,
             cut: "",
             step: context.step(),
-            has_recall: context.engine_tools.own.iter().any(|name| name == RECALL),
+            has_recall: context
+                .engine_tools
+                .own
+                .iter()
+                .any(|name| name == EngineTool::Recall.name()),
             total: base + entries.iter().map(|entry| entry.size).sum::<usize>(),
             cuts: Cuts { entries, note: None, saved: Vec::new() },
         }

@@ -9,6 +9,7 @@ use ce_core::{Message, Passage, Role, Text};
 use serde_json::Value;
 
 use super::{Answering, rank};
+use crate::recall_id::recall_id;
 
 /// The most bytes of a line that a search gives, and the most lines.
 const LINE: usize = 240;
@@ -59,16 +60,6 @@ impl Past {
                 _ => search(&texts, query, stretch),
             }
         })
-    }
-}
-
-/// What the model names a message by.
-pub(crate) fn recall_id(message: &Message) -> Text {
-    let id = message.tool_call_id.or(&message.id);
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
-    match message.trace.index {
-        _ if (1..=64).contains(&id.len()) && id.bytes().all(is_plain) => id.clone(),
-        index => index.map(|index| format!("m{index}").into()).unwrap_or_default(),
     }
 }
 

@@ -6,12 +6,14 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{SEARCH_TOOLS, offer_engine_tool, rank};
+use super::{EngineTool, rank};
 use crate::ShortForms;
 use crate::function::Function;
 
 /// How many tools a search gives.
 const FOUND: usize = 5;
+/// What is declared in place of the hidden tools.
+const STAND_INS: [EngineTool; 2] = [EngineTool::SearchTools, EngineTool::UseTool];
 
 /// Lets the model search for tools, once they are too many to declare.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -36,8 +38,7 @@ pub fn hide_tools(
         tokens += costs.tool(tool, counter);
         tokens > most_tokens
     };
-    let is_taken =
-        |tool: &Tool| [SEARCH_TOOLS, EngineTools::USE_TOOL].contains(&tool.name.as_str());
+    let is_taken = |tool: &Tool| STAND_INS.iter().any(|own| tool.name == own.name());
     let tools = &context.tools;
     if !(tools.len() > costs.most_tools() || tools.iter().any(is_over))
         || tools.iter().any(is_taken)
@@ -70,8 +71,9 @@ pub fn hide_tools(
             call.name = Text::from_static(EngineTools::USE_TOOL);
         }
     }
-    offer_engine_tool(context, SEARCH_TOOLS);
-    offer_engine_tool(context, EngineTools::USE_TOOL);
+    for tool in STAND_INS {
+        tool.offer(context);
+    }
 }
 
 /// Stands for all that an answer depends on but the query.
