@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts, Tool};
 use ce_models::Model;
 use ce_processors::engine_tools::{self, Answering, EngineTool};
-use ce_processors::{Fitting, ShortForms};
+use ce_processors::{Fitting, TextMemo};
 use ce_wire::Settings;
 
 use crate::counting::{Chosen, Counters};
@@ -23,7 +23,7 @@ const STRETCH: usize = 8_000;
 #[derive(Default)]
 pub(crate) struct Memory {
     pub(crate) counters: Counters,
-    pub(crate) forms: ShortForms,
+    pub(crate) texts: TextMemo,
 }
 
 /// What the step does about a prompt that is over the limit.
@@ -51,7 +51,7 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
         // Even dense text has more bytes than tokens, so an answer is not clipped in its turn.
         let stretch =
             largest.map_or(STRETCH, |tokens| tokens.saturating_add(tokens / 2).clamp(200, STRETCH));
-        engine_tools::answer_engine_calls(context, &Answering { stretch, forms: &memory.forms });
+        engine_tools::answer_engine_calls(context, &Answering { stretch, memo: &memory.texts });
         ce_processors::apply_summary(context);
         ce_slots::settle(context);
 
@@ -71,7 +71,7 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
             model,
             counter: &counter,
             costs,
-            forms: &memory.forms,
+            memo: &memory.texts,
         };
         match ce_processors::fit_budget(context, &fitting) {
             Err(error) if overflow == Overflow::Fails => Err(Error::OverBudget(error).into()),

@@ -38,12 +38,11 @@ mod report;
 mod roles;
 mod summaries;
 mod template;
+mod text_memo;
 mod user_text;
 mod variables;
 
-pub use budget::{
-    Budget, Compaction, Fitting, OverBudget, ShortForms, Thrift, apply_summary, fit_budget,
-};
+pub use budget::{Budget, Compaction, Fitting, OverBudget, Thrift, apply_summary, fit_budget};
 pub use calls::{convert_calls, dotted_name, drop_disabled_calls, pair_results, strip_calls};
 pub use cleanup::clean_up;
 pub use content::{
@@ -59,6 +58,7 @@ pub use roles::{
 };
 pub use summaries::check_summaries;
 pub use template::apply_input_template;
+pub use text_memo::TextMemo;
 pub use user_text::guard_user_text;
 pub use variables::{
     DEFAULT_DEPTH, MAX_ADDED_BYTES, TooMuchText, Variables, fill_variables, render_template,

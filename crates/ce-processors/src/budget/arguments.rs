@@ -1,16 +1,25 @@
 //! Shortening a call's arguments, which stay valid JSON.
 
+use ce_core::Text;
 use ce_tools::omission;
 use serde_json::{Value, json};
 
 use super::clip::middle;
+use crate::text_memo::{Question, TextMemo};
 
 /// A string keeps this many bytes until lists have been cut, so that paths and names stay whole.
 const SHORT: usize = 80;
 
 /// The arguments in about `keep` bytes. Long strings lose their middles first, and then long lists
 /// and objects their ends.
-pub(super) fn clipped(arguments: &str, keep: usize) -> String {
+pub(super) fn clipped(whole: &Text, keep: usize, memo: &TextMemo) -> Text {
+    if keep == usize::MAX || whole.len() <= keep {
+        return whole.clone();
+    }
+    memo.get_or_make(memo.key(Question::Arguments(keep), [whole]), || clip(whole, keep))
+}
+
+fn clip(arguments: &str, keep: usize) -> String {
     let whole = serde_json::from_str(arguments).unwrap_or_else(|_| json!({"arguments": arguments}));
     let (mut bytes, mut items) = (keep.max(SHORT), usize::MAX);
     loop {

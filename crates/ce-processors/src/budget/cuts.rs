@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::groups::{Group, Standing};
 use super::ledger::Clip;
 use super::old_forms::OLD_ARGUMENTS;
-use super::short_forms::Shown;
+use super::stubs::Shown;
 use super::walk::Walk;
 
 pub(super) const STEPS_DROPPED: &str = "[Earlier steps were removed to fit the context window.]";

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ce_core::{Content, Form, Kind, Message, Part, Passage, Role, STORED, Segment, Text};
 
-use super::ShortForms;
+use super::arguments;
 use super::clip::{Noting, clip, spliced};
+use crate::TextMemo;
 
 /// What a message may keep. A cut only ever lowers these.
 #[derive(Clone)]
@@ -37,7 +38,7 @@ impl Keep {
         stub: None,
     };
 
-    pub(super) fn apply(&self, whole: &Message, forms: &ShortForms, noting: Noting<'_>) -> Message {
+    pub(super) fn apply(&self, whole: &Message, memo: &TextMemo, noting: Noting<'_>) -> Message {
         let mut message = whole.clone();
         message.trace.form = if self.reasoning { Form::Clipped } else { Form::Old };
         if !self.wrapper {
@@ -54,7 +55,7 @@ impl Keep {
             }
         }
         for call in &mut message.calls {
-            call.arguments = forms.arguments(&call.arguments, self.arguments);
+            call.arguments = arguments::clipped(&call.arguments, self.arguments, memo);
             if !self.reasoning {
                 call.thought_signature = Text::EMPTY;
             }

@@ -130,7 +130,7 @@ impl<'a> Ledger<'a> {
         let mut keep = entry.shortened.as_ref().map_or(Keep::ALL, |it| it.keep.clone());
         lower(&mut keep);
         let noting = Noting { step: self.step, handle: &self.handle(at) };
-        let message = keep.apply(&self.messages[at], self.fitting.forms, noting);
+        let message = keep.apply(&self.messages[at], self.fitting.memo, noting);
         let size = measure(&message, self.fitting);
         (size < entry.size).then_some(Shortened { message, keep, size })
     }

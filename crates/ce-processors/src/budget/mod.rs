@@ -11,7 +11,7 @@ mod last_cuts;
 mod ledger;
 mod names;
 mod old_forms;
-mod short_forms;
+mod stubs;
 mod thrift;
 mod walk;
 
@@ -19,8 +19,8 @@ use ce_core::json::{or_default, whole};
 use ce_core::{Context, CountTokens, TargetCosts, Text};
 use serde::{Deserialize, Serialize};
 
+use crate::TextMemo;
 pub use compaction::{Compaction, apply_summary};
-pub use short_forms::ShortForms;
 pub use thrift::Thrift;
 
 const DEFAULT_RESERVE: usize = 4096;
@@ -103,8 +103,8 @@ pub struct Fitting<'a> {
     pub counter: &'a dyn CountTokens,
     /// What the target adds.
     pub costs: &'a dyn TargetCosts,
-    /// The short forms that earlier builds made.
-    pub forms: &'a ShortForms,
+    /// The stubs and clipped arguments that earlier builds made.
+    pub memo: &'a TextMemo,
 }
 
 /// Cuts flat, paired messages until all that is sent fits the limit. After an error, the context has

@@ -30,7 +30,7 @@ impl Walk<'_> {
                     || message.content.parts().len() > 1
                     || message.content.passages().next().is_none();
                 let stub = (is_long && !is_kept(all, offset, keep_tools))
-                    .then(|| shown.stub(message, &ledger.handle(at), fitting.forms));
+                    .then(|| shown.stub(message, &ledger.handle(at), fitting.memo));
                 stub.and_then(|stub| {
                     ledger.trial(at, |keep| (keep.stub, keep.media) = (Some(stub), 0))
                 })
@@ -46,8 +46,7 @@ impl Walk<'_> {
                 None
             };
             if is_step {
-                shown
-                    .add(form.as_ref().map_or(ledger.current(at), |it| &it.message), fitting.forms);
+                shown.add(form.as_ref().map_or(ledger.current(at), |it| &it.message), fitting.memo);
             }
             forms.extend(form.map(|form| (at, form)));
         }

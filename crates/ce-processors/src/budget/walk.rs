@@ -15,7 +15,7 @@ use super::cuts::Progress;
 use super::form::is_result;
 use super::groups::{Group, Standing};
 use super::ledger::{Clip, Ledger};
-use super::short_forms::Shown;
+use super::stubs::Shown;
 use super::thrift::Rent;
 
 pub(super) struct Walk<'a> {

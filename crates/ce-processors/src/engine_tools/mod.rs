@@ -10,8 +10,8 @@ mod skills;
 use ce_core::{Context, Message, Segment, ToolCall};
 use serde_json::Value;
 
-use crate::ShortForms;
 use crate::function::is_open;
+use crate::text_memo::{Question, TextMemo};
 pub use declarations::EngineTool;
 pub use search::{ToolSearch, hide_tools};
 pub use skills::activate_skills;
@@ -27,7 +27,7 @@ pub struct Answering<'a> {
     /// The most bytes of one answer of `recall`.
     pub stretch: usize,
     /// The answers that earlier builds made.
-    pub forms: &'a ShortForms,
+    pub memo: &'a TextMemo,
 }
 
 /// Fills the results that [`pair_results`](crate::pair_results) left open for the engine's calls.
@@ -43,10 +43,13 @@ pub fn answer_engine_calls(context: &mut Context<'_>, answering: &Answering<'_>)
             _ if count < stale => "[Old result removed.]".into(),
             Some(EngineTool::SearchTools) => {
                 let all = || context.tools.iter().chain(&context.engine_tools.hidden);
-                let key = *tools.get_or_insert_with(|| search::key(all(), answering.forms));
+                let key = *tools.get_or_insert_with(|| search::key(all(), answering.memo));
                 let search =
                     || search::answer(&context.engine_tools, &context.tools, word("query"));
-                answering.forms.get_or_make(answering.forms.key(key, [&call.arguments]), search)
+                answering.memo.get_or_make(
+                    answering.memo.key(Question::Search(key), [&call.arguments]),
+                    search,
+                )
             }
             Some(EngineTool::Recall) => {
                 past.answer(&context.messages[..step], &call.arguments, &arguments, answering)

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::{Answering, rank};
 use crate::recall_id::recall_id;
+use crate::text_memo::Question;
 
 /// The most bytes of a line that a search gives, and the most lines.
 const LINE: usize = 240;
@@ -31,16 +32,18 @@ impl Past {
         arguments: &Value,
         answering: &Answering<'_>,
     ) -> Text {
-        let Answering { forms, stretch, .. } = *answering;
+        let Answering { memo, stretch, .. } = *answering;
         for message in stored(&before[self.read..]) {
             let id = recall_id(message);
             let arguments =
                 message.calls.iter().flat_map(|call| [call.function_name(), &call.arguments]);
-            self.key =
-                forms.key(self.key, [&id].into_iter().chain(words(message)).chain(arguments));
+            self.key = memo.key(
+                Question::History(self.key),
+                [&id].into_iter().chain(words(message)).chain(arguments),
+            );
         }
         self.read = before.len();
-        forms.get_or_make(forms.key(!self.key ^ stretch as u64, [spelt]), || {
+        memo.get_or_make(memo.key(Question::Recall(self.key, stretch), [spelt]), || {
             let [id, query] =
                 ["id", "query"].map(|key| arguments[key].as_str().unwrap_or_default().trim());
             let is_named =

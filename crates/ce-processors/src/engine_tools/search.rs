@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{EngineTool, rank};
-use crate::ShortForms;
 use crate::function::Function;
+use crate::text_memo::{Question, TextMemo};
 
 /// How many tools a search gives.
 const FOUND: usize = 5;
@@ -77,10 +77,10 @@ pub fn hide_tools(
 }
 
 /// Stands for all that an answer depends on but the query.
-pub(super) fn key<'a>(tools: impl Iterator<Item = &'a Tool>, forms: &ShortForms) -> u64 {
-    tools.fold(1, |key, tool| {
-        let key = forms.key(key, [&tool.name].into_iter().chain(&tool.description));
-        forms.key_of_bytes(key, tool.parameters.as_ref().map_or("", Json::as_str))
+pub(super) fn key<'a>(tools: impl Iterator<Item = &'a Tool>, memo: &TextMemo) -> u64 {
+    tools.fold(0, |key, tool| {
+        let schema = tool.parameters.as_ref().map_or("", Json::as_str);
+        memo.key(Question::Tools(key, schema), [&tool.name].into_iter().chain(&tool.description))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use ce_core::{Context, CountTokens, Message, TargetCosts, Text, Tool};
 use ce_processors::{
-    Budget, Fitting, OverBudget, ShortForms, convert_summaries, dotted_name, fit_budget,
+    Budget, Fitting, OverBudget, TextMemo, convert_summaries, dotted_name, fit_budget,
     transform_group_roles,
 };
 use ce_slots::{Block, Slot, place};
@@ -37,7 +37,7 @@ impl TargetCosts for Bytes {
 }
 
 fn try_fit(context: &mut Context<'_>, budget: &Budget) -> Result<(), OverBudget> {
-    let (limit, model, forms) = (budget.context_window, &Text::from("m"), &ShortForms::default());
+    let (limit, model, memo) = (budget.context_window, &Text::from("m"), &TextMemo::default());
     fit_budget(
         context,
         &Fitting {
@@ -48,7 +48,7 @@ fn try_fit(context: &mut Context<'_>, budget: &Budget) -> Result<(), OverBudget>
             model,
             counter: &Bytes,
             costs: &Bytes,
-            forms,
+            memo,
         },
     )
 }
