@@ -3,6 +3,8 @@
 //! Its ends are segments of their own kinds, so adding a block searches no text. Only a wrapper
 //! that an application saved into a stored message is ever looked for.
 
+use std::ops::Range;
+
 use ce_core::{Content, Kind, Passage, STORED, Segment, Text};
 
 use crate::append::{SEPARATOR, last_passage};
@@ -39,10 +41,22 @@ pub fn add(content: &mut Content, block: Passage) {
     passage.insert(end, block.into_iter().chain([own("\n", Kind::Data, origin)]));
 }
 
+/// The segments before the wrapper: all of them, if there is none.
+pub fn words_range(passage: &Passage) -> Range<usize> {
+    0..passage.position(Kind::WrapperStart).unwrap_or(passage.segments().len())
+}
+
+/// The segments between the wrapper's opening and its end, if there are any.
+pub fn data_range(passage: &Passage) -> Option<Range<usize>> {
+    // The separator and the opening are a segment each.
+    let range = passage.position(Kind::WrapperStart)? + 2..passage.position(Kind::WrapperEnd)?;
+    (!range.is_empty()).then_some(range)
+}
+
 /// Lets `edit` change the text before the wrapper, which stays after it.
 pub fn edit_words(passage: &mut Passage, edit: impl FnOnce(&mut Passage)) {
     load_saved(passage);
-    let mut wrapper = passage.split_off(passage.position(Kind::WrapperStart).unwrap_or(usize::MAX));
+    let mut wrapper = passage.split_off(words_range(passage).end);
     let was_empty = passage.is_empty();
     edit(passage);
     if let Some(separator) = wrapper.segments_mut().first_mut()
@@ -64,10 +78,12 @@ pub fn load_saved(passage: &mut Passage) {
         return;
     };
     let words = text[..start].trim_end();
+    let (opening, data) = inner[start..].split_at(START.len());
     let pieces = [
         (words, Kind::Stored),
         (&text[words.len()..start], Kind::WrapperStart),
-        (&inner[start..], Kind::Data),
+        (opening, Kind::Data),
+        (data, Kind::Data),
         (&text[inner.len()..], Kind::WrapperEnd),
     ]
     .map(|(piece, kind)| Segment::new(text.slice(piece), kind, STORED));

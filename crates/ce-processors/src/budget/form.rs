@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ce_core::{Content, Form, Kind, Message, Part, Passage, Role, STORED, Segment, Text};
+use ce_slots::wrapper;
 
 use super::arguments;
 use super::clip::{Noting, clip, spliced};
@@ -43,7 +44,7 @@ impl Keep {
         message.trace.form = if self.reasoning { Form::Clipped } else { Form::Old };
         if !self.wrapper {
             for text in message.content.passages_mut() {
-                text.split_off(text.position(Kind::WrapperStart).unwrap_or(usize::MAX));
+                text.split_off(wrapper::words_range(text).end);
             }
         } else if let Some(text) = self.text(whole, noting) {
             set_text(&mut message.content, text);
@@ -71,11 +72,8 @@ impl Keep {
         if let Some(stub) = &self.stub {
             return Some(spliced(&text, words, [Segment::data(stub, noting.step)]));
         }
-        // The wrapper opens with two segments, and closes with one.
-        let start = text.position(Kind::WrapperStart).map(|start| start + 2);
-        let data = start.zip(text.position(Kind::WrapperEnd)).filter(|(start, end)| start < end);
         let lost_data =
-            data.is_some_and(|(start, end)| clip(&mut text, start..end, self.data, noting));
+            wrapper::data_range(&text).is_some_and(|data| clip(&mut text, data, self.data, noting));
         (clip(&mut text, words, self.words, noting) || lost_data).then_some(text)
     }
 
@@ -106,7 +104,7 @@ pub(super) fn is_result(message: &Message) -> bool {
 fn words(text: &Passage, message: &Message) -> Range<usize> {
     let (segments, is_own) = (text.segments(), |segment: &Segment| segment.kind == Kind::Stored);
     if message.role == Role::Tool || !is_result(message) {
-        return 0..text.position(Kind::WrapperStart).unwrap_or(segments.len());
+        return wrapper::words_range(text);
     }
     let start = segments.iter().position(is_own).unwrap_or(0);
     start..segments.iter().rposition(is_own).map_or(0, |last| last + 1)

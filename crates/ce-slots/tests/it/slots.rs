@@ -158,3 +158,19 @@ fn many_blocks_land_where_each_would_alone() {
         assert_eq!((all.messages, all.metadata), (each.messages, each.metadata));
     }
 }
+
+#[test]
+fn a_saved_wrappers_data_is_told_from_its_ends() {
+    let saved =
+        "Hi\n\n<!-- SYSTEM CONTEXT (NOT PART OF USER QUERY) -->\nOLD\n<!-- END SYSTEM CONTEXT -->";
+    for (stored, data) in [("Hi", "NEW\n"), (saved, "\nOLD\nNEW\n")] {
+        let mut content = ce_core::Content::from(stored);
+        ce_slots::wrapper::add(&mut content, ce_core::Text::from("NEW").into());
+        let passage = content.passages().next().unwrap();
+        let text = |range: std::ops::Range<usize>| -> String {
+            passage.segments()[range].iter().map(|it| it.text.as_str()).collect()
+        };
+        assert_eq!(text(ce_slots::wrapper::words_range(passage)), "Hi");
+        assert_eq!(text(ce_slots::wrapper::data_range(passage).unwrap()), data);
+    }
+}
