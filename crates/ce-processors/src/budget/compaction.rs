@@ -34,16 +34,6 @@ fn share<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Er
     Some(share).filter(|&share| share > 0.0 && share <= 1.0).ok_or_else(wrong)
 }
 
-/// What the walk has seen of the calls so far.
-#[derive(Default)]
-pub(super) struct Calls {
-    /// For each reply, its place and the room that its prompt had left.
-    pub(super) rooms: Vec<(usize, usize)>,
-    /// Since the last, the largest that the prompt was before any cut, and whether that was too large.
-    pub(super) peak: usize,
-    pub(super) was_over: bool,
-}
-
 /// A prompt that asks for a summary: the messages before `end`, and an instruction.
 pub(super) struct Asking {
     end: usize,
@@ -59,7 +49,7 @@ impl Walk<'_> {
         let (messages, limit) = (ledger.messages, fitting.limit);
         let mark = fitting.compaction?.at * limit as f64;
         let last_reply = messages.iter().rfind(|message| message.trace.index.is_some());
-        if self.calls.peak as f64 <= mark || last_reply.is_some_and(Message::is_paused) {
+        if self.calls.peak() as f64 <= mark || last_reply.is_some_and(Message::is_paused) {
             return None;
         }
         // After a summary, good or not, the history must grow before the next. So there is no loop.
@@ -73,10 +63,8 @@ impl Walk<'_> {
         let words = (limit / 16).clamp(50, MOST_WORDS);
         let instruction = instruction(words, ledger.step);
         let needed = fitting.costs.whole(&instruction, fitting.counter);
-        let whole = (!self.calls.was_over)
-            .then(|| (messages.len(), self.limit().saturating_sub(self.size())));
-        let prompts = whole.into_iter().chain(self.calls.rooms.iter().rev().copied());
-        let (end, room) = prompts.into_iter().find(|&(_, room)| room >= needed)?;
+        let current = (messages.len(), self.limit().saturating_sub(self.size()));
+        let (end, room) = self.calls.prompt_with_room(current, needed)?;
 
         let (mut kept, mut newest, mut is_recent) = (0, 0, true);
         let mut rest = self.uncuttable() + 2 * words;

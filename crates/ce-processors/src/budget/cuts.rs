@@ -2,48 +2,41 @@
 
 use std::ops::Range;
 
+use super::cut_kind::Cut;
 use super::groups::{Group, Standing};
 use super::ledger::Clip;
 use super::old_forms::OLD_ARGUMENTS;
+use super::outcome::DropNote;
 use super::stubs::Shown;
 use super::walk::Walk;
 
-pub(super) const STEPS_DROPPED: &str = "[Earlier steps were removed to fit the context window.]";
-const TURNS_DROPPED: &str =
-    "[Earlier messages were removed to fit the context window. The first request was dealt with.]";
-
-/// A name, and what it does to one group of the past.
-type Cut = (&'static str, fn(&mut Walk<'_>, &Group));
+/// What a cut does to one group of the past.
+type Make = fn(&mut Walk<'_>, Cut, &Group);
 
 /// Each goes through the past, oldest first, and the next is used only if it did not get halfway to
 /// the goal. The newest step and injected data come after them all.
-const CUTS: [Cut; 7] = [
-    ("long messages", |walk, group| walk.clip_all(group.range.clone(), walk.largest, 0)),
-    ("old forms", |walk, group| {
+const CUTS: [(Cut, Make); 7] = [
+    (Cut::LongMessages, |walk, cut, group| {
+        walk.clip_all(cut, group.range.clone(), walk.largest, 0);
+    }),
+    (Cut::OldForms, |walk, cut, group| {
         for (at, form) in walk.old_forms(group) {
-            walk.ledger.accept(at, form);
+            walk.ledger.accept(cut, at, form);
         }
     }),
-    ("old arguments and uploads", |walk, group| walk.clip_old(group, OLD_ARGUMENTS)),
-    ("old arguments and uploads", |walk, group| walk.clip_old(group, 0)),
-    ("dropped steps", |walk, group| walk.drop_if(Standing::Step, group, STEPS_DROPPED)),
-    ("dropped turns", |walk, group| walk.drop_if(Standing::Said, group, TURNS_DROPPED)),
-    ("dropped steps", |walk, group| walk.drop_if(Standing::KeptStep, group, STEPS_DROPPED)),
+    (Cut::OldArguments, |walk, cut, group| walk.clip_old(cut, group, OLD_ARGUMENTS)),
+    (Cut::AllArguments, |walk, cut, group| walk.clip_old(cut, group, 0)),
+    (Cut::Steps, |walk, cut, group| walk.drop_if(cut, Standing::Step, group)),
+    (Cut::Turns, |walk, cut, group| walk.drop_if(cut, Standing::Said, group)),
+    (Cut::KeptSteps, |walk, cut, group| walk.drop_if(cut, Standing::KeptStep, group)),
 ];
-const LONG_MESSAGES: usize = 0;
-pub(super) const OLD_FORMS: usize = 1;
-const TURNS: usize = 5;
-
-/// How many groups of the past each cut has been through.
-pub(super) type Progress = [usize; CUTS.len()];
 
 impl Walk<'_> {
-    /// Makes the first four kinds of cut, and clips the newest step. `by_injection` says that the
-    /// history may fit by itself.
+    /// Cuts the past, and then clips the newest step. `by_injection` says that the history may fit
+    /// by itself.
     pub(super) fn cut_if_over(&mut self, by_injection: bool) {
         let limit = self.limit();
-        self.calls.peak = self.calls.peak.max(self.corrected(self.size()));
-        self.calls.was_over |= self.size() > limit;
+        self.calls.see(self.corrected(self.size()), self.size() > limit);
         // A call that cannot fit was never made, so nothing is lost for its sake.
         if self.size() <= limit || self.uncuttable() > limit {
             return;
@@ -54,19 +47,18 @@ impl Walk<'_> {
             return;
         }
         let newest = Self::loose(self.newest.as_ref());
-        for (rank, (name, cut)) in CUTS.into_iter().enumerate() {
+        for (cut, make) in CUTS {
             let Aim { goal, enough } = self.aim(limit, by_injection);
-            self.ledger.cut = name;
-            while (self.size() > goal || rank == TURNS && self.is_inside_a_turn())
-                && let Some(group) = self.past.get(self.progress[rank]).cloned()
+            while (self.size() > goal || cut == Cut::Turns && self.is_inside_a_turn())
+                && let Some(group) = self.past.get(self.progress[cut]).cloned()
             {
-                self.progress[rank] += 1;
+                self.progress[cut] += 1;
                 if group.standing != Standing::Fixed {
-                    cut(self, &group);
+                    make(self, cut, &group);
                 }
             }
-            if rank == LONG_MESSAGES && self.size() > enough {
-                self.clip_all(newest.clone(), self.largest, 1);
+            if cut == Cut::LongMessages && self.size() > enough {
+                self.clip_all(cut, newest.clone(), self.largest, 1);
             }
             if self.size() <= self.aim(limit, by_injection).enough {
                 break;
@@ -116,7 +108,7 @@ impl Walk<'_> {
 
     /// Whether part of a turn that has ended is dropped, and its question is not.
     fn is_inside_a_turn(&self) -> bool {
-        let (done, rest) = self.past.split_at(self.progress[TURNS]);
+        let (done, rest) = self.past.split_at(self.progress[Cut::Turns]);
         let has_ended = || {
             self.question
                 .as_ref()
@@ -126,26 +118,31 @@ impl Walk<'_> {
         done.last().is_some_and(|last| !last.is_question) && has_ended()
     }
 
-    pub(super) fn clip_all(&mut self, range: Range<usize>, allowed: usize, least_media: usize) {
+    pub(super) fn clip_all(
+        &mut self,
+        cut: Cut,
+        range: Range<usize>,
+        allowed: usize,
+        least_media: usize,
+    ) {
         for at in range {
             for part in [Clip::Text, Clip::Arguments, Clip::Media(least_media)] {
-                self.ledger.clip(at, part, allowed);
+                self.ledger.clip(cut, at, part, allowed);
             }
         }
     }
 
-    fn drop_if(&mut self, standing: Standing, group: &Group, note: &'static str) {
-        if let Some(gone) = self
-            .ledger
-            .trial_without(group.range.start)
-            .filter(|_| group.standing == Standing::Superseded)
+    fn drop_if(&mut self, cut: Cut, standing: Standing, group: &Group) {
+        let start = group.range.start;
+        if let Some(gone) =
+            self.ledger.trial_without(start).filter(|_| group.standing == Standing::Superseded)
         {
-            self.ledger.accept(group.range.start, gone);
+            self.ledger.accept(cut, start, gone);
         } else if group.standing == standing {
-            let is_in_this_turn =
-                self.question.as_ref().is_none_or(|it| it.range.start < group.range.start);
-            self.ledger
-                .drop_all(group.range.clone(), if is_in_this_turn { STEPS_DROPPED } else { note });
+            let has_ended = self.question.as_ref().is_some_and(|it| it.range.start >= start);
+            let note =
+                if cut == Cut::Turns && has_ended { DropNote::Turns } else { DropNote::Steps };
+            self.ledger.drop_all(cut, group.range.clone(), note);
             self.shown = Shown::default();
         }
     }

@@ -1,12 +1,10 @@
 //! The cuts that reach what the model has not read yet: the newest step, and injected data.
 
 use super::clip::fair_share;
-use super::cuts::STEPS_DROPPED;
+use super::cut_kind::Cut;
 use super::ledger::Clip;
+use super::outcome::DropNote;
 use super::walk::Walk;
-
-const NEWEST_DROPPED: &str =
-    "[Your last step ran, but is too large for the context window. Make fewer calls at once.]";
 
 impl Walk<'_> {
     /// Clips the newest step to the room that the past has left it.
@@ -16,12 +14,11 @@ impl Walk<'_> {
         if tokens <= room {
             return;
         }
-        self.ledger.cut = "the newest step";
         let old = self.ledger.trial(newest.start, |keep| keep.reasoning = false);
         if let Some(old) = old.filter(|old| self.ledger.saving(newest.start, old) > room / 2) {
-            self.ledger.accept(newest.start, old);
+            self.ledger.accept(Cut::NewestStep, newest.start, old);
         }
-        self.share(&newest.collect::<Vec<_>>(), None, room);
+        self.share(Cut::NewestStep, &newest.collect::<Vec<_>>(), None, room);
     }
 
     /// Clips injected data. If even that is not enough, all goes that can. Unlike the others, these
@@ -32,31 +29,38 @@ impl Walk<'_> {
             return;
         }
         let (newest, question) = (Self::loose(self.newest.as_ref()), self.wrapped_question());
-        self.ledger.cut = "the last resort";
         let others = self.size() - self.data_tokens(&staying, question) - self.newest_tokens();
-        self.share(&newest.clone().collect::<Vec<_>>(), None, limit.saturating_sub(others));
+        self.share(
+            Cut::LastResort,
+            &newest.clone().collect::<Vec<_>>(),
+            None,
+            limit.saturating_sub(others),
+        );
         if !newest.is_empty() && others + self.newest_tokens() > limit {
             self.ledger.drop_note();
-            self.ledger.drop_all(newest.clone(), NEWEST_DROPPED);
+            self.ledger.drop_all(Cut::LastResort, newest.clone(), DropNote::NewestStep);
         }
 
-        self.ledger.cut = "injected data";
         let others = self.size() - self.data_tokens(&staying, question);
         // In coarse steps, so that it is the same from one call to the next.
         let (room, unit) = (limit.saturating_sub(others), limit / 16 + 1);
-        self.share(&staying, question, if room > 2 * unit { room - room % unit } else { room });
+        self.share(
+            Cut::InjectedData,
+            &staying,
+            question,
+            if room > 2 * unit { room - room % unit } else { room },
+        );
 
-        self.ledger.cut = "the last resort";
         for range in staying.iter().rev().map(|&at| at..at + 1).chain([newest]) {
             if self.size() > limit && !range.is_empty() {
-                self.ledger.drop_all(range, STEPS_DROPPED);
+                self.ledger.drop_all(Cut::LastResort, range, DropNote::Steps);
             }
         }
         if self.size() > limit {
             self.ledger.drop_note();
         }
         if let Some(at) = question.filter(|_| self.size() > limit) {
-            self.ledger.shorten(at, |keep| keep.wrapper = false);
+            self.ledger.shorten(Cut::LastResort, at, |keep| keep.wrapper = false);
         }
     }
 
@@ -66,16 +70,16 @@ impl Walk<'_> {
     }
 
     /// Clips messages, and a question's wrapper, to one size: the largest that lets them fit `room`.
-    fn share(&mut self, messages: &[usize], question: Option<usize>, room: usize) {
+    fn share(&mut self, cut: Cut, messages: &[usize], question: Option<usize>, room: usize) {
         let mut sizes: Vec<_> = messages.iter().map(|&at| self.data_tokens(&[at], None)).collect();
         sizes.push(self.data_tokens(&[], question));
         let mut each = fair_share(sizes, room);
         while self.data_tokens(messages, question) > room {
             for &at in messages {
-                self.clip_all(at..at + 1, each, 0);
+                self.clip_all(cut, at..at + 1, each, 0);
             }
             if let Some(at) = question {
-                self.ledger.clip(at, Clip::Data, each);
+                self.ledger.clip(cut, at, Clip::Data, each);
             }
             if each == 0 {
                 break;
@@ -88,14 +92,13 @@ impl Walk<'_> {
     /// clipped first and leaves the history some room.
     pub(super) fn clip_hopeless_data(&mut self, limit: usize) {
         let (staying, question) = (self.staying.clone(), self.wrapped_question());
-        self.ledger.cut = "injected data";
         let room = limit.saturating_sub(self.fixed);
         if self.data_tokens(&staying, None) > room {
-            self.share(&staying, None, room / 2);
+            self.share(Cut::InjectedData, &staying, None, room / 2);
         }
         let room = limit.saturating_sub(self.uncuttable());
         if self.data_tokens(&[], question) > room {
-            self.share(&[], question, room / 2);
+            self.share(Cut::InjectedData, &[], question, room / 2);
         }
     }
 }

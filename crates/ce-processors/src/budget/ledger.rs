@@ -1,30 +1,38 @@
 //! What each message costs, kept up to date as the budget shortens and drops them.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use ce_core::{Context, Fact, Kind, Message, Passage, Place, RepairKind, Segment, Text};
+use ce_core::{Context, Message, Passage, Place, Segment, Text};
+use ce_slots::wrapper;
 
 use super::Fitting;
 use super::clip::Noting;
 use super::correction::scaled;
-use super::form::{Keep, is_result};
+use super::cut_kind::Cut;
+use super::form::Keep;
+use super::outcome::{DropNote, Fate, Outcome, Savings, Shortened};
 use crate::engine_tools::EngineTool;
 use crate::recall_id::recall_id;
-use crate::report::Report;
 
-/// A message as it would be sent.
-pub(super) struct Shortened {
-    pub(super) message: Message,
-    keep: Keep,
+/// A message's fate, or one that it could have, and what it then costs.
+pub(super) struct Entry {
+    fate: Fate,
     /// With all that the target adds.
     size: usize,
+    /// Every step after a question asks for its wrapper's tokens.
+    wrapper: OnceCell<usize>,
 }
 
-struct Entry {
-    /// With all that the target adds.
-    size: usize,
-    shortened: Option<Box<Shortened>>,
-    is_dropped: bool,
+impl Entry {
+    fn new(fate: Fate, size: usize) -> Self {
+        Self { fate, size, wrapper: OnceCell::new() }
+    }
+
+    /// The message as it would be sent, if it is shortened.
+    pub(super) fn message(&self) -> Option<&Message> {
+        self.fate.shortened().map(|it| &it.message)
+    }
 }
 
 /// What can be clipped, each by itself.
@@ -45,28 +53,20 @@ pub(super) struct Ledger<'a> {
     /// What the request costs with no message, and the tools' part of that.
     pub(super) base: usize,
     pub(super) tools: usize,
-    /// The name of the cut that is being made.
-    pub(super) cut: &'static str,
     pub(super) step: &'static str,
     /// Whether `recall` is offered.
     has_recall: bool,
     total: usize,
-    cuts: Cuts,
-}
-
-/// What is to be done to the messages.
-pub(super) struct Cuts {
     entries: Vec<Entry>,
     /// What stands for the dropped messages, and its size.
-    note: Option<(Message, usize)>,
-    saved: Vec<(&'static str, usize)>,
+    note: Option<(DropNote, usize)>,
+    savings: Savings,
 }
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(context: &'a Context<'_>, fitting: &'a Fitting<'a>) -> Self {
         let Fitting { counter, costs, .. } = *fitting;
-        let entry =
-            |message| Entry { size: measure(message, fitting), shortened: None, is_dropped: false };
+        let entry = |message| Entry::new(Fate::Whole, measure(message, fitting));
         let entries: Vec<_> = context.messages.iter().map(entry).collect();
         let tools = context.tools.iter().map(|tool| costs.tool(tool, counter)).sum::<usize>();
         let base = tools + costs.request(!context.tools.is_empty(), counter);
@@ -75,7 +75,6 @@ impl<'a> Ledger<'a> {
             fitting,
             base,
             tools,
-            cut: "",
             step: context.step(),
             has_recall: context
                 .engine_tools
@@ -83,7 +82,9 @@ impl<'a> Ledger<'a> {
                 .iter()
                 .any(|name| name == EngineTool::Recall.name()),
             total: base + entries.iter().map(|entry| entry.size).sum::<usize>(),
-            cuts: Cuts { entries, note: None, saved: Vec::new() },
+            entries,
+            note: None,
+            savings: Savings::default(),
         }
     }
 
@@ -93,7 +94,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn tokens(&self, range: Range<usize>) -> usize {
-        self.cuts.entries[range].iter().map(|entry| entry.size).sum()
+        self.entries[range].iter().map(|entry| entry.size).sum()
     }
 
     pub(super) fn text_tokens(&self, at: usize) -> usize {
@@ -107,41 +108,42 @@ impl<'a> Ledger<'a> {
     /// The tokens of a message's wrapper.
     pub(super) fn wrapper_tokens(&self, at: usize) -> usize {
         let count = |passage: &Passage| {
-            let words = &passage.segments()[..passage.position(Kind::WrapperStart)?];
+            let (words, rest) = passage.segments().split_at(wrapper::words_range(passage).end);
             let counter = self.fitting.counter;
-            let own = counter.count_joined(&mut words.iter().map(|segment| &segment.text));
-            Some(counter.count_passage(passage).saturating_sub(own))
+            let own = || counter.count_joined(&mut words.iter().map(|segment| &segment.text));
+            if rest.is_empty() { 0 } else { counter.count_passage(passage).saturating_sub(own()) }
         };
-        self.current(at).content.passages().filter_map(count).sum()
+        *self.entries[at]
+            .wrapper
+            .get_or_init(|| self.current(at).content.passages().map(count).sum())
     }
 
     /// A message as it would now be sent.
     pub(super) fn current(&self, at: usize) -> &Message {
-        self.cuts.entries[at].shortened.as_ref().map_or(&self.messages[at], |it| &it.message)
+        self.entries[at].message().unwrap_or(&self.messages[at])
     }
 
     pub(super) fn is_dropped(&self, at: usize) -> bool {
-        self.cuts.entries[at].is_dropped
+        self.entries[at].fate.is_dropped()
     }
 
     /// The message if it kept less, unless that saves nothing.
-    pub(super) fn trial(&self, at: usize, lower: impl FnOnce(&mut Keep)) -> Option<Shortened> {
-        let entry = Some(&self.cuts.entries[at]).filter(|entry| !entry.is_dropped)?;
-        let mut keep = entry.shortened.as_ref().map_or(Keep::ALL, |it| it.keep.clone());
+    pub(super) fn trial(&self, at: usize, lower: impl FnOnce(&mut Keep)) -> Option<Entry> {
+        let entry = Some(&self.entries[at]).filter(|entry| !entry.fate.is_dropped())?;
+        let mut keep = entry.fate.shortened().map_or(Keep::ALL, |it| it.keep.clone());
         lower(&mut keep);
         let noting = Noting { step: self.step, handle: &self.handle(at) };
         let message = keep.apply(&self.messages[at], self.fitting.memo, noting);
-        let size = measure(&message, self.fitting);
-        (size < entry.size).then_some(Shortened { message, keep, size })
+        match measure(&message, self.fitting) {
+            size if size >= entry.size => None,
+            0 => self.trial_without(at),
+            size => Some(Entry::new(Fate::Shortened(Box::new(Shortened { message, keep })), size)),
+        }
     }
 
     /// The same for a message that goes with no note, as nothing of it is missed.
-    pub(super) fn trial_without(&self, at: usize) -> Option<Shortened> {
-        (!self.is_dropped(at)).then(|| Shortened {
-            message: Message::default(),
-            keep: Keep::ALL,
-            size: 0,
-        })
+    pub(super) fn trial_without(&self, at: usize) -> Option<Entry> {
+        (!self.is_dropped(at)).then(|| Entry::new(Fate::Unmissed, 0))
     }
 
     /// How a note tells the model to get a message back, if it can.
@@ -150,33 +152,33 @@ impl<'a> Ledger<'a> {
         id.map(|id| format!("; recall id {id}").into()).unwrap_or_default()
     }
 
-    pub(super) fn saving(&self, at: usize, shortened: &Shortened) -> usize {
-        self.cuts.entries[at].size.saturating_sub(shortened.size)
+    pub(super) fn saving(&self, at: usize, trial: &Entry) -> usize {
+        self.entries[at].size.saturating_sub(trial.size)
     }
 
-    pub(super) fn accept(&mut self, at: usize, shortened: Shortened) {
-        self.resize(at, shortened.size);
-        self.cuts.entries[at].is_dropped = shortened.size == 0;
-        self.cuts.entries[at].shortened = Some(Box::new(shortened));
+    pub(super) fn accept(&mut self, cut: Cut, at: usize, trial: Entry) {
+        self.savings.add(cut, self.saving(at, &trial));
+        self.total = self.total - self.entries[at].size + trial.size;
+        self.entries[at] = trial;
     }
 
-    pub(super) fn shorten(&mut self, at: usize, lower: impl FnOnce(&mut Keep)) {
-        if let Some(shortened) = self.trial(at, lower) {
-            self.accept(at, shortened);
+    pub(super) fn shorten(&mut self, cut: Cut, at: usize, lower: impl FnOnce(&mut Keep)) {
+        if let Some(trial) = self.trial(at, lower) {
+            self.accept(cut, at, trial);
         }
     }
 
     /// Brings one part of a message down to `allowed` tokens, or as near as it goes.
-    pub(super) fn clip(&mut self, at: usize, part: Clip, allowed: usize) {
+    pub(super) fn clip(&mut self, cut: Cut, at: usize, part: Clip, allowed: usize) {
         let mut kept = usize::MAX;
-        while kept > 0 && self.cuts.entries[at].size > allowed {
+        while kept > 0 && self.entries[at].size > allowed {
             let (tokens, extent) = self.extent(at, part);
             if tokens <= allowed {
                 break;
             }
             // Aiming a little low makes the second try the last, however uneven the text.
             kept = scaled(extent.min(kept), allowed * 15, tokens * 16).saturating_sub(1);
-            self.shorten(at, |keep| match part {
+            self.shorten(cut, at, |keep| match part {
                 Clip::Text => (keep.words, keep.data) = (keep.words.min(kept), keep.data.min(kept)),
                 Clip::Data => keep.data = keep.data.min(kept),
                 Clip::Arguments => keep.arguments = keep.arguments.min(kept),
@@ -187,7 +189,7 @@ impl<'a> Ledger<'a> {
 
     /// A part's tokens, and its size in the unit that [`Keep`] has for it.
     fn extent(&self, at: usize, part: Clip) -> (usize, usize) {
-        let (message, size) = (self.current(at), self.cuts.entries[at].size);
+        let (message, size) = (self.current(at), self.entries[at].size);
         let bytes = || message.content.passages().flat_map(Passage::texts).map(|it| it.len()).sum();
         let arguments = message.calls.iter().map(|call| &call.arguments);
         match part {
@@ -206,95 +208,37 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// Drops messages, for which one line stands: the latest `note` that was given.
-    pub(super) fn drop_all(&mut self, range: Range<usize>, note: &'static str) {
+    /// Drops messages, for which one line stands.
+    pub(super) fn drop_all(&mut self, cut: Cut, range: Range<usize>, note: DropNote) {
         for at in range {
-            self.resize(at, 0);
-            self.cuts.entries[at].is_dropped = true;
+            if !self.is_dropped(at) {
+                self.accept(cut, at, Entry::new(Fate::Dropped, 0));
+            }
         }
-        if self.cuts.note.as_ref().is_none_or(|(old, _)| old.content.text().len() < note.len()) {
-            let note = Message::user(Segment::data(Text::from_static(note), self.step));
-            let tokens = measure(&note, self.fitting);
+        if self.note.is_none_or(|(old, _)| old < note) {
+            let tokens = measure(&self.message_of(note), self.fitting);
             self.drop_note();
             self.total += tokens;
-            self.cuts.note = Some((note.made_by(self.step, Place::Added), tokens));
+            self.note = Some((note, tokens));
         }
     }
 
     pub(super) fn drop_note(&mut self) {
-        self.total -= self.cuts.note.take().map_or(0, |(_, tokens)| tokens);
+        self.total -= self.note.take().map_or(0, |(_, tokens)| tokens);
     }
 
-    fn resize(&mut self, at: usize, size: usize) {
-        let old = std::mem::replace(&mut self.cuts.entries[at].size, size);
-        self.total = self.total - old + size;
-        let (saved, tokens) = (&mut self.cuts.saved, old.saturating_sub(size));
-        match saved.iter_mut().find(|(cut, _)| *cut == self.cut) {
-            Some((_, sum)) => *sum += tokens,
-            None => saved.push((self.cut, tokens)),
-        }
+    fn message_of(&self, note: DropNote) -> Message {
+        Message::user(Segment::data(note.text(), self.step))
     }
 
-    pub(super) fn close(self) -> Cuts {
-        self.cuts
+    pub(super) fn close(self) -> Outcome {
+        let note =
+            self.note.map(|(note, _)| self.message_of(note).made_by(self.step, Place::Added));
+        let fates = self.entries.into_iter().map(|entry| entry.fate).collect();
+        Outcome { fates, note, savings: self.savings }
     }
 }
 
 fn measure(message: &Message, Fitting { counter, costs, .. }: &Fitting<'_>) -> usize {
     costs.whole(message, *counter)
-}
-
-impl Cuts {
-    /// Changes the messages, and reports each change. `edges` are the steps that thrift ends with.
-    pub(super) fn apply(
-        mut self,
-        context: &mut Context<'_>,
-        edges: [Option<usize>; 2],
-        sizes: [(&'static str, usize); 2],
-    ) {
-        let mut counts = [("clipped", 0), ("masked", 0), ("dropped", 0)];
-        let mut entries = self.entries.into_iter().enumerate();
-        context.messages.retain_mut(|message| {
-            let Some((at, entry)) = entries.next() else { return true };
-            if let Some((count, kind, detail)) = entry.repair(message) {
-                counts[count].1 += 1;
-                context.metadata.repairs.report(kind, &message.id, Text::from_static(detail));
-            }
-            if entry.is_dropped {
-                // Not where an old copy of a block was, which may be long before what is missed.
-                let is_silent = entry.shortened.is_some_and(|it| it.size == 0);
-                return self
-                    .note
-                    .take_if(|_| !is_silent)
-                    .map(|(note, _)| *message = note)
-                    .is_some();
-            }
-            if let Some(shortened) = entry.shortened {
-                *message = shortened.message;
-            }
-            message.trace.is_edge |= edges.contains(&Some(at));
-            true
-        });
-        context.metadata.set("budget", Fact::Counts([&sizes[..], &counts].concat()));
-        if !self.saved.is_empty() {
-            context.metadata.set("budgetSaved", Fact::Counts(self.saved));
-        }
-    }
-}
-
-impl Entry {
-    /// Which count it adds to, and how it is reported.
-    fn repair(&self, whole: &Message) -> Option<(usize, RepairKind, &'static str)> {
-        use RepairKind::{MessageClipped, MessageDropped, ResultClipped, ResultMasked};
-        Some(match self.shortened.as_ref().map(|it| &it.keep) {
-            _ if self.is_dropped => (2, MessageDropped, "dropped a message to fit the window"),
-            None => return None,
-            Some(Keep { stub: Some(_), .. }) => {
-                (1, ResultMasked, "replaced an old result by a stub")
-            }
-            Some(_) if is_result(whole) => (0, ResultClipped, "kept only part of a long result"),
-            Some(Keep { reasoning: false, .. }) => (0, MessageClipped, "gave a step its old form"),
-            Some(_) => (0, MessageClipped, "kept only part of a long message"),
-        })
-    }
 }

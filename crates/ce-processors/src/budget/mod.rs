@@ -1,16 +1,21 @@
 //! Making a prompt fit a context window, and lose the least useful things first.
 
 mod arguments;
+mod calls;
 mod clip;
 mod compaction;
 mod correction;
+mod cut_kind;
 mod cuts;
+mod edge;
 mod form;
 mod groups;
 mod last_cuts;
 mod ledger;
 mod names;
 mod old_forms;
+mod outcome;
+mod rent;
 mod stubs;
 mod thrift;
 mod walk;

@@ -3,9 +3,10 @@
 use ce_core::{Message, Role};
 
 use super::Thrift;
+use super::cut_kind::Cut;
 use super::form::is_result;
 use super::groups::{Group, Standing, is_kept};
-use super::ledger::Shortened;
+use super::ledger::Entry;
 use super::walk::Walk;
 
 /// The bytes that old text beside a call keeps, and old arguments.
@@ -16,7 +17,7 @@ const SHORT_RESULT: usize = 40;
 
 impl Walk<'_> {
     /// The old form of each message in a group, where that is shorter.
-    pub(super) fn old_forms(&mut self, group: &Group) -> Vec<(usize, Shortened)> {
+    pub(super) fn old_forms(&mut self, group: &Group) -> Vec<(usize, Entry)> {
         let Self { ledger, shown, keep_tools, .. } = self;
         let (all, fitting) = (&ledger.messages[group.range.clone()], ledger.fitting);
         let is_step = matches!(group.standing, Standing::Step | Standing::KeptStep);
@@ -46,7 +47,10 @@ impl Walk<'_> {
                 None
             };
             if is_step {
-                shown.add(form.as_ref().map_or(ledger.current(at), |it| &it.message), fitting.memo);
+                shown.add(
+                    form.as_ref().and_then(Entry::message).unwrap_or(ledger.current(at)),
+                    fitting.memo,
+                );
             }
             forms.extend(form.map(|form| (at, form)));
         }
@@ -54,10 +58,10 @@ impl Walk<'_> {
     }
 
     /// Clips a call's arguments to `bytes`, and removes a message's media.
-    pub(super) fn clip_old(&mut self, group: &Group, bytes: usize) {
+    pub(super) fn clip_old(&mut self, cut: Cut, group: &Group, bytes: usize) {
         let first = &self.ledger.messages[group.range.start];
         if !(first.calls.is_empty() && first.content.parts().is_empty()) {
-            self.ledger.shorten(group.range.start, |keep| {
+            self.ledger.shorten(cut, group.range.start, |keep| {
                 (keep.arguments, keep.media) = (keep.arguments.min(bytes), 0);
             });
         }

@@ -9,14 +9,14 @@ use ce_core::{Message, Passage, Place, Role, Text};
 use foldhash::{HashMap, HashSet};
 
 use super::OverBudget;
-use super::compaction::Calls;
+use super::calls::Calls;
 use super::correction::Correction;
-use super::cuts::Progress;
+use super::cut_kind::{Cut, Progress};
 use super::form::is_result;
 use super::groups::{Group, Standing};
 use super::ledger::{Clip, Ledger};
+use super::rent::Rent;
 use super::stubs::Shown;
-use super::thrift::Rent;
 
 pub(super) struct Walk<'a> {
     pub(super) ledger: Ledger<'a>,
@@ -72,10 +72,7 @@ impl<'a> Walk<'a> {
         let last_question = groups.iter().rfind(|group| group.is_question).map(|it| it.range.start);
         for group in groups {
             if self.ledger.messages[group.range.start].role == Role::Assistant {
-                self.calls
-                    .rooms
-                    .push((group.range.start, self.limit().saturating_sub(self.size())));
-                (self.calls.peak, self.calls.was_over) = (0, false);
+                self.calls.add_reply(group.range.start, self.limit().saturating_sub(self.size()));
             }
             self.ahead -= self.ledger.tokens(group.range.clone());
             if let Some(at) = last_question.filter(|&at| at == group.range.start) {
@@ -108,11 +105,10 @@ impl<'a> Walk<'a> {
         let size = size.filter(|size| size.model == *self.ledger.fitting.model);
         self.correction = size.and_then(Correction::new).unwrap_or(self.correction);
 
-        self.ledger.cut = "long results";
         for at in
             range.clone().filter(|&at| standing != Standing::Fixed && is_result(&messages[at]))
         {
-            self.ledger.clip(at, Clip::Text, self.largest);
+            self.ledger.clip(Cut::LongResults, at, Clip::Text, self.largest);
         }
         let tokens = self.ledger.tokens(range.clone());
         self.correction.since += tokens;

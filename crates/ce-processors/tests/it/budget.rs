@@ -235,3 +235,45 @@ fn what_cannot_fit_fails_with_the_limit_and_the_largest_part() {
         });
     }
 }
+
+#[test]
+fn a_question_is_not_measured_again_at_each_step() {
+    struct Tally(std::cell::Cell<usize>);
+
+    impl CountTokens for Tally {
+        fn count_joined(&self, texts: &mut dyn Iterator<Item = &Text>) -> usize {
+            let bytes = Bytes.count_joined(texts);
+            self.0.set(self.0.get() + bytes);
+            bytes
+        }
+
+        fn count_derived(&self, _: &str, _: &[&str], make: &dyn Fn() -> String) -> usize {
+            make().len()
+        }
+    }
+
+    let question = "word ".repeat(1_000);
+    let mut stored = vec![user(&question)];
+    for id in (0..200).map(|at| at.to_string()) {
+        stored.extend([calling("", &[&id]), result(&id, "ok")]);
+    }
+    stored.push(user("Next"));
+    let (tally, budget) = (Tally(0.into()), Budget::new(1_000));
+    run(&stored, |context| {
+        ce_slots::place_on_user(context, 0, ce_slots::Block::of_instruction(&"Data".into()));
+        let (model, memo) = (&Text::EMPTY, &TextMemo::default());
+        let (counter, costs) = (&tally, &Bytes);
+        let fitting = Fitting {
+            budget: &budget,
+            limit: 1_000,
+            reserve: 0,
+            compaction: None,
+            model,
+            counter,
+            costs,
+            memo,
+        };
+        fit_budget(context, &fitting).unwrap();
+    });
+    assert!(tally.0.into_inner() < 40 * question.len());
+}
