@@ -1,16 +1,27 @@
-//! Asking for a summary before the window is full, and sending it in place of what it covers.
+//! Asking for a summary before the window is full.
 
-use ce_core::{Context, Message, Place, Role, Rows, Segment, SummaryNote};
-use foldhash::HashSet;
+use ce_core::{Context, Message, Place, Rows, Segment, SummaryNote};
 use serde::{Deserialize, Serialize};
 
-use super::groups::{Group, Standing, groups};
+use super::Fitting;
+use super::groups::{Group, Standing};
+use super::summary::{Activations, is_history};
 use super::walk::Walk;
-use crate::summaries::summary_note;
 
-/// The most words that are asked for, and the most tokens that reasoning and summary may take.
+/// The words that are asked for: one for so many tokens of the limit, within bounds.
+const LIMIT_PER_WORD: usize = 16;
+const FEWEST_WORDS: usize = 50;
 const MOST_WORDS: usize = 1_500;
+const TOKENS_PER_WORD: usize = 2;
+/// The most tokens that reasoning and summary may take, unless the reserve is more.
 const MOST_OUTPUT: usize = 16_000;
+/// The limit is divided by these for the same, for the growth between two summaries, and for the
+/// newest steps that follow one.
+const OUTPUT_DIVISOR: usize = 4;
+const GROWTH_DIVISOR: usize = 10;
+const RECENT_DIVISOR: usize = 10;
+/// A summary that leaves more than this share of the mark would only be followed by another.
+const WORTHWHILE: f64 = 0.75;
 
 /// When a build asks for a summary.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, Serialize)]
@@ -45,58 +56,59 @@ impl Walk<'_> {
     /// What to ask in place of the prompt that the walk ended with, if it is time for a summary.
     #[expect(clippy::cast_precision_loss, reason = "real counts are far below 2^53")]
     pub(super) fn asking(&self, rows: &Rows, groups: &[Group]) -> Option<Asking> {
-        let (ledger, fitting) = (&self.ledger, self.ledger.fitting);
-        let (messages, limit) = (ledger.messages, fitting.limit);
-        let mark = fitting.compaction?.at * limit as f64;
-        let last_reply = messages.iter().rfind(|message| message.trace.index.is_some());
-        if self.calls.peak() as f64 <= mark || last_reply.is_some_and(Message::is_paused) {
+        let Fitting { limit, reserve, costs, counter, compaction, .. } = *self.ledger.fitting;
+        let mark = compaction?.at * limit as f64;
+        if self.calls.peak() as f64 <= mark || !self.may_ask(rows) {
             return None;
         }
-        // After a summary, good or not, the history must grow before the next. So there is no loop.
-        let newer = (0..messages.len()).filter(|&at| messages[at].trace.index > rows.last_summary);
-        let grown: usize =
-            newer.map(|at| fitting.costs.whole(&messages[at], fitting.counter)).sum();
-        if rows.last_summary.is_some() && grown < limit / 10 {
-            return None;
-        }
-
-        let words = (limit / 16).clamp(50, MOST_WORDS);
-        let instruction = instruction(words, ledger.step);
-        let needed = fitting.costs.whole(&instruction, fitting.counter);
-        let current = (messages.len(), self.limit().saturating_sub(self.size()));
+        let words = (limit / LIMIT_PER_WORD).clamp(FEWEST_WORDS, MOST_WORDS);
+        let instruction = instruction(words, self.ledger.step);
+        let needed = costs.whole(&instruction, counter);
+        let current = (self.ledger.messages.len(), self.limit().saturating_sub(self.size()));
         let (end, room) = self.calls.prompt_with_room(current, needed)?;
 
-        let (mut kept, mut newest, mut is_recent) = (0, 0, true);
-        let mut rest = self.uncuttable() + 2 * words;
+        let (kept, staying) = self.what_stays(groups, end);
+        let after = self.corrected(self.uncuttable() + TOKENS_PER_WORD * words + staying);
+        let most = MOST_OUTPUT.min(limit / OUTPUT_DIVISOR);
+        let output = (room - needed + reserve).min(most).max(reserve).max(1);
+        let note =
+            SummaryNote { digest: rows.digest.clone(), agent: rows.agent.clone(), kept, output };
+        (after as f64 <= mark * WORTHWHILE).then_some(Asking { end, instruction, note })
+    }
+
+    /// Not in a paused turn. And after a summary, good or not, the history must grow before the
+    /// next, so that there is no loop.
+    fn may_ask(&self, rows: &Rows) -> bool {
+        let Fitting { limit, costs, counter, .. } = *self.ledger.fitting;
+        let mut stored = self.ledger.messages.iter().filter(|it| it.trace.index.is_some());
+        let newer = stored.clone().filter(|it| it.trace.index > rows.last_summary);
+        let grown = || newer.map(|it| costs.whole(it, counter)).sum::<usize>();
+        !stored.next_back().is_some_and(Message::is_paused)
+            && (rows.last_summary.is_none() || grown() >= limit / GROWTH_DIVISOR)
+    }
+
+    /// How many of the newest groups would follow a summary of the messages before `end`, and the
+    /// tokens of all that would, other than what cannot be cut.
+    fn what_stays(&self, groups: &[Group], end: usize) -> (usize, usize) {
+        let (messages, most) = (self.ledger.messages, self.ledger.fitting.limit / RECENT_DIVISOR);
+        let (mut kept, mut recent, mut is_recent, mut staying) = (0, 0, true, 0);
+        let mut activations = Activations::default();
         for group in groups.iter().rev() {
-            let tokens = ledger.tokens(group.range.clone());
-            let is_counted = group.standing == Standing::Fixed
-                || self.question.as_ref().is_some_and(|it| it.range == group.range);
+            let (tokens, start) = (self.ledger.tokens(group.range.clone()), group.range.start);
             let is_history = is_history(group, messages);
-            is_recent &= !is_history
-                || kept == 0
-                || group.range.start >= end
-                || newest + tokens <= limit / 10;
+            is_recent &= !is_history || kept == 0 || start >= end || recent + tokens <= most;
             if is_recent && is_history {
-                (kept, newest) = (kept + 1, newest + tokens);
+                (kept, recent) = (kept + 1, recent + tokens);
             }
-            let is_data = self.staying.contains(&group.range.start) && !is_history;
-            rest += if !is_counted && (is_recent || is_data || activates(group, messages)) {
-                tokens
-            } else {
-                0
-            };
+            let is_skill = activations.stays(group, messages);
+            let is_data = !is_history && self.staying.contains(&start);
+            let is_uncuttable = group.standing == Standing::Fixed
+                || self.question.as_ref().is_some_and(|it| it.range == group.range);
+            if !is_uncuttable && (is_recent || is_data || is_skill) {
+                staying += tokens;
+            }
         }
-        let output =
-            fitting.reserve.max((room - needed + fitting.reserve).min(MOST_OUTPUT).min(limit / 4));
-        let note = SummaryNote {
-            digest: rows.digest.clone(),
-            agent: rows.agent.clone(),
-            kept,
-            output: output.max(1),
-        };
-        // A summary that makes little room would only be followed by another.
-        (self.corrected(rest) as f64 <= mark * 0.75).then_some(Asking { end, instruction, note })
+        (kept, staying)
     }
 }
 
@@ -116,46 +128,4 @@ impl Asking {
         context.notes.summary = Some(self.note);
         context.metadata.set("purpose", serde_json::Value::from("summary"));
     }
-}
-
-/// Whether a group is part of the conversation, and so counts among those that a summary keeps.
-fn is_history(group: &Group, messages: &[Message]) -> bool {
-    let first = &messages[group.range.start];
-    group.standing != Standing::Injected && first.role != Role::System
-}
-
-fn activates(group: &Group, messages: &[Message]) -> bool {
-    messages[group.range.start]
-        .calls
-        .iter()
-        .any(|call| crate::function::Function::of_call(call).activates())
-}
-
-/// Puts the engine's summary in place of what it covers. After it come pinned messages, activated
-/// skills, the question and the newest steps. The messages must be flat and paired.
-pub fn apply_summary(context: &mut Context<'_>) {
-    let mut summaries = context.messages.iter().enumerate().rev();
-    let Some((at, note)) = summaries.find_map(|(at, it)| Some((at, summary_note(it)?))) else {
-        return;
-    };
-    let covered = &context.messages[..at];
-    let (mut stays, mut left, mut has_question) = (vec![false; at], note.kept, false);
-    let mut activated = HashSet::default();
-    for group in groups(covered, &HashSet::default()).into_iter().rev() {
-        let (is_history, calls) = (is_history(&group, covered), &covered[group.range.start].calls);
-        let is_skill = activates(&group, covered)
-            && calls.iter().filter(|it| activated.insert(&it.arguments)).count() > 0;
-        let is_question = group.is_question && !std::mem::replace(&mut has_question, true);
-        stays[group.range].fill(
-            !is_history || left > 0 || is_question || is_skill || group.standing == Standing::Fixed,
-        );
-        left -= usize::from(is_history && left > 0);
-    }
-    let start =
-        covered.iter().take_while(|it| it.role == Role::System || it.trace.index.is_none()).count();
-    context.metadata.set("summarised", stays.iter().filter(|&&stays| !stays).count());
-    context.messages[start..=at].rotate_right(1);
-    stays.insert(start, true);
-    let mut stays = stays.into_iter();
-    context.messages.retain(|_| stays.next().unwrap_or(true));
 }

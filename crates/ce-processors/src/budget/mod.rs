@@ -17,6 +17,7 @@ mod old_forms;
 mod outcome;
 mod rent;
 mod stubs;
+mod summary;
 mod thrift;
 mod walk;
 
@@ -25,7 +26,8 @@ use ce_core::{Context, CountTokens, TargetCosts, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::TextMemo;
-pub use compaction::{Compaction, apply_summary};
+pub use compaction::Compaction;
+pub use summary::apply_summary;
 pub use thrift::Thrift;
 
 const DEFAULT_RESERVE: usize = 4096;
