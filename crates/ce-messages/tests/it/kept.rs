@@ -212,3 +212,12 @@ fn an_unknown_tool_of_the_engines_is_not_taken_for_recall() {
     let history = json!([{"role": "user", "content": "q"}, {"role": "assistant", "tools": [call]}]);
     assert_eq!(sent(&history)[2], "tool:This call has no answer.");
 }
+
+#[test]
+fn a_disabled_tools_result_is_reported_under_its_own_id() {
+    let call = json!({"id": "c", "apiName": "f", "arguments": "{}", "result": {"content": "r"}});
+    let mut request = request(&json!([{"role": "assistant", "content": "a", "tools": [call]}]));
+    request["toolsConfig"] = json!({"disabledToolIdentifiers": ["f"]});
+    let repairs = &build(&engine(), &request)["metadata"]["repairs"];
+    assert_eq!(repairs[1]["detail"], r#"removed a result for "c", whose tool is disabled"#);
+}

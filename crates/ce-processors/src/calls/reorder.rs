@@ -117,14 +117,19 @@ fn rebuild(context: &mut Context<'_>) -> usize {
     }
     let before = repairs.len();
     repairs.extend(stored.into_iter().flatten().map(|result| {
-        let detail =
-            format!("removed a result for {:?}, which answers no open call", result.tool_call_id);
-        let repair = Repair::new(RepairKind::OrphanResult, &result.id, detail);
-        if result.tool_call_id.ends_with(super::disabled::MARK) {
-            repair.asked_for()
+        let disabled = result.tool_call_id.strip_suffix(super::disabled::MARK);
+        let id = disabled.unwrap_or(&result.tool_call_id);
+        let why = if disabled.is_some() {
+            "whose tool is disabled"
         } else {
-            repair
-        }
+            "which answers no open call"
+        };
+        let repair = Repair::new(
+            RepairKind::OrphanResult,
+            &result.id,
+            format!("removed a result for {id:?}, {why}"),
+        );
+        if disabled.is_some() { repair.asked_for() } else { repair }
     }));
     repairs.len() - before
 }
