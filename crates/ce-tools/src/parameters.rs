@@ -35,7 +35,7 @@ fn with_required(schema: &Json) -> Option<Json> {
         return None;
     }
     let TopLevel { kind, required } = TopLevel::of(schema)?;
-    if required.is_some_and(|required| required.as_str().starts_with('[')) || !is_object(&kind?) {
+    if required.is_some_and(|required| required.is_list()) || !is_object(&kind?) {
         return None;
     }
     if !schema.may_contain("required") {
@@ -48,7 +48,7 @@ fn with_required(schema: &Json) -> Option<Json> {
 }
 
 fn is_object(kind: &Json) -> bool {
-    kind.as_str() == r#""object""# || kind.parse::<Text>().is_ok_and(|kind| kind == "object")
+    kind.as_str() == r#""object""# || kind.as_text().is_some_and(|kind| kind == "object")
 }
 
 /// Most schemas end in `"required": [...]}`, which shows without a walk over their properties.

@@ -1,7 +1,6 @@
 //! Filling references from the application's store. It needs no particular async runtime.
 
 use std::future::ready;
-use std::pin::Pin;
 
 use ce_core::{BoxError, Content, Message, Role, Text};
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,7 @@ const RECENT_MESSAGES: usize = 5;
 const MESSAGE_LIMIT: usize = 300;
 
 /// What a [`TopicStore`] returns: `Box::pin(async move { … })`.
-pub type Lookup<'a, T> = Pin<Box<dyn Future<Output = Result<T, BoxError>> + Send + 'a>>;
+pub type Lookup<'a, T> = ce_tools::Loading<'a, T>;
 
 /// Where the application keeps its topics.
 pub trait TopicStore: Send + Sync {

@@ -99,7 +99,7 @@ fn tidy(text: &str) -> Result<(String, Ending<'_>), String> {
             }
             _ if in_string => {}
             '{' | '[' if depth == MAX_DEPTH => {
-                return Err(format!("nesting is over the limit of {MAX_DEPTH} levels"));
+                return Err(json::ReadError::too_deep().cause);
             }
             '{' | '[' => depth += 1,
             '}' | ']' => {

@@ -23,7 +23,7 @@ pub fn sanitize_arguments(arguments: &Text) -> Option<Text> {
         return None;
     }
     let recovered = parse_lenient(arguments).map(|recovered| recovered.json);
-    let container = recovered.filter(|json| json.as_str().starts_with(['{', '[']));
+    let container = recovered.filter(|json| json.is_object() || json.is_list());
     Some(container.map_or(Text::from_static("{}"), |json| json.compact().into()))
 }
 

@@ -37,7 +37,7 @@ pub(super) fn complete(
 /// The members that `value` spells when it is read as the rest of an object, if they include all
 /// that are missing.
 fn swallowed_members(key: &str, value: &Json, missing: &IndexSet<Text>) -> Option<Members> {
-    let value: Text = value.as_str().starts_with('"').then(|| value.parse().ok())??;
+    let value = value.as_text()?;
     if !value.split(SEAM).skip(1).filter_map(leading_key).any(|key| missing.contains(key)) {
         return None;
     }
