@@ -45,13 +45,13 @@ fn rules(platform: &BotPlatformContext, warnings: &[Text]) -> Block {
     let mut block = Block::new();
     block.tag("bot_platform_context").attr("platform", &platform.platform_name).lines(|block| {
         block.line("You are a member of this ").escaped(&platform.platform_name).markup(" chat.");
-        block.gap().prose("behavior", BEHAVIOR);
-        block.gap().prose("message_delivery", DELIVERY);
+        block.newline().prose("behavior", BEHAVIOR);
+        block.newline().prose("message_delivery", DELIVERY);
         if platform.supports_markdown == Some(false) {
-            block.gap().prose("formatting", FORMATTING);
+            block.newline().prose("formatting", FORMATTING);
         }
         if !warnings.is_empty() {
-            write_warnings(block.gap(), warnings);
+            write_warnings(block.newline(), warnings);
         }
     });
     block

@@ -80,11 +80,11 @@ pub fn block(group: &AgentGroup) -> Option<Block> {
         block.markup(", a ").escaped(&group.current_agent_role);
         block.markup(" in the group \"").escaped(&group.group_title);
         block.markup("\". Your id, for internal use: ").escaped(&group.current_agent_id);
-        block.gap().tag("group_description").lines(|block| {
-            block.markup("Its purpose:").gap().newline().instruction(&group.system_prompt);
+        block.newline().tag("group_description").lines(|block| {
+            block.markup("Its purpose:").newline().newline().instruction(&group.system_prompt);
         });
-        block.gap().tag("group_participants").lines(|block| {
-            block.markup("Its members:").gap();
+        block.newline().tag("group_participants").lines(|block| {
+            block.markup("Its members:").newline();
             for member in group.members.iter().flatten() {
                 let is_you = group.current_agent_id.non_empty() == Some(&member.id);
                 let tag = block.indented(2, "member").attr("name", &member.name);
@@ -93,6 +93,6 @@ pub fn block(group: &AgentGroup) -> Option<Block> {
                     .empty();
             }
         });
-        block.gap().prose("identity_rules", "Call agents by name. Never show their ids.");
+        block.newline().prose("identity_rules", "Call agents by name. Never show their ids.");
     }))
 }

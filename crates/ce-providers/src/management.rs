@@ -155,10 +155,12 @@ pub fn inject(context: &mut Context<'_>, management: Option<&AgentManagementCont
 fn catalogue(management: &AgentManagementContext) -> Option<Block> {
     let AgentManagementContext { current_agent, available_agents: agents, .. } = management;
     let providers = management.available_providers.iter().filter(|p| !p.models.is_empty());
-    let plugins = settings::children(|block| write_plugins(block, &management.available_plugins));
+    let plugins = &management.available_plugins;
+    let has_plugins =
+        plugins.iter().any(|it| PLUGIN_KINDS.iter().any(|(kind, _)| it.kind == *kind));
     let parts = [
         current_agent.is_some().then_some(ABOUT_YOU),
-        (providers.clone().next().is_some() || plugins.is_some()).then_some(ABOUT_CHOICES),
+        (providers.clone().next().is_some() || has_plugins).then_some(ABOUT_CHOICES),
         (!agents.is_empty()).then_some(ABOUT_AGENTS),
     ];
     let instruction = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
@@ -171,9 +173,7 @@ fn catalogue(management: &AgentManagementContext) -> Option<Block> {
         section(block, "available_agents", |block| {
             write_agents(block, agents, management.available_agents_has_more);
         });
-        block.list(0, "available_plugins", None, plugins, |block, plugins| {
-            block.line(&plugins);
-        });
+        section(block, "available_plugins", |block| write_plugins(block, plugins));
     })
 }
 

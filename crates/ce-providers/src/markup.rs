@@ -4,9 +4,6 @@ use ce_core::Text;
 use ce_slots::Block;
 
 pub(crate) trait Markup {
-    /// Leaves a blank line before what follows, unless nothing has been written.
-    fn gap(&mut self) -> &mut Self;
-
     /// An element of escaped text, left out if that is empty.
     fn field(&mut self, indent: usize, name: &'static str, text: &str);
 
@@ -29,10 +26,6 @@ pub(crate) trait Markup {
 }
 
 impl Markup for Block {
-    fn gap(&mut self) -> &mut Self {
-        self.newline()
-    }
-
     fn field(&mut self, indent: usize, name: &'static str, text: &str) {
         if !text.is_empty() {
             self.indented(indent, name).text(text);
@@ -78,11 +71,6 @@ pub(crate) fn block_of(fill: impl FnOnce(&mut Block)) -> Block {
     let mut block = Block::new();
     fill(&mut block);
     block
-}
-
-/// The text that `fill` writes.
-pub(crate) fn written(fill: impl FnOnce(&mut Block)) -> Text {
-    block_of(fill).into_passage("").to_text()
 }
 
 /// The block, unless it is only whitespace.

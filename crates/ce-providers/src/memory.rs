@@ -5,7 +5,7 @@ use ce_core::{Date, Text};
 use ce_slots::Block;
 use serde::{Deserialize, Serialize};
 
-use crate::markup::{Markup, written};
+use crate::markup::Markup;
 
 const INSTRUCTION: &str = "<instruction>Remembered from earlier conversations. Use it for \
     continuity and to personalise.</instruction>";
@@ -117,11 +117,12 @@ pub struct Preference {
 
 /// The memories that have content, for `Slot::BeforeFirstUser`.
 pub fn block(memory: &UserMemory) -> Option<Block> {
-    let items = memory.enabled.then(|| written(|block| write_items(block, &memory.memories)))?;
-    let items = items.non_empty()?;
-    Some(Block::tagged("user_memory", |block| {
-        block.line(INSTRUCTION).line(items);
-    }))
+    let memories = memory.enabled.then_some(&memory.memories)?;
+    let mut has_items = false;
+    let block = Block::tagged("user_memory", |block| {
+        has_items = block.line(INSTRUCTION).grows_by(|block| write_items(block, memories));
+    });
+    has_items.then_some(block)
 }
 
 fn any_set<const N: usize>(fields: [&Text; N]) -> bool {

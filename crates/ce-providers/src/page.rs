@@ -127,7 +127,7 @@ pub fn active_topic_document(
         if let Some(page) = &document.snapshot {
             block.tag("current_document_snapshot").lines(|b| write_page(b, page, &page.xml));
         } else {
-            block.gap();
+            block.newline();
         }
         block.prose("guidance", GUIDANCE);
     }))

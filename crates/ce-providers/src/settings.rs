@@ -6,7 +6,7 @@ use ce_core::json::or_default;
 use ce_slots::{Block, Tag};
 use serde::{Deserialize, Serialize};
 
-use crate::markup::{Markup, written};
+use crate::markup::Markup;
 use crate::units;
 
 /// A tool that an agent or a group can be given.
@@ -31,28 +31,22 @@ pub struct OfficialTool {
     pub installed: bool,
 }
 
-/// The lines that `fill` writes, unless there are none.
-pub(crate) fn children(fill: impl FnOnce(&mut Block)) -> Option<Text> {
-    written(|block| fill(block.escape_quotes())).non_empty().cloned()
-}
-
 /// A block of an instruction and the sections that `fill` writes, unless there are none.
 pub(crate) fn sections(
     name: &'static str,
     instruction: &str,
     fill: impl FnOnce(&mut Block),
 ) -> Option<Block> {
-    let sections = children(fill)?;
-    Some(Block::tagged(name, |block| {
+    let mut has_sections = false;
+    let block = Block::tagged(name, |block| {
         block.tag("instruction").text(instruction);
-        block.line(&sections);
-    }))
+        has_sections = block.escape_quotes().grows_by(fill);
+    });
+    has_sections.then_some(block)
 }
 
 pub(crate) fn section(block: &mut Block, name: &'static str, fill: impl FnOnce(&mut Block)) {
-    block.list(0, name, None, children(fill), |block, children| {
-        block.line(&children);
-    });
+    block.tag(name).lines_unless_empty(fill);
 }
 
 /// Ends an element with a name and, if there is one, a description.

@@ -31,16 +31,16 @@ pub fn block(config: &SkillsConfig, layout: Layout) -> Option<Block> {
     let skills = skills.iter().copied();
     let mut block = Block::new();
     for skill in skills.clone().filter(|skill| skill.activated && !skill.content.is_empty()) {
-        block.gap().newline().instruction(&skill.content);
+        block.newline().newline().instruction(&skill.content);
     }
     let mut listed = skills.filter(|skill| !skill.activated);
     if listed.clone().next().is_some() {
-        block.gap().list(0, "available_skills", None, listed.clone(), |block, skill| {
+        block.newline().list(0, "available_skills", None, listed.clone(), |block, skill| {
             let tag = block.indented(2, "skill").attr("name", &skill.name);
             let tag = tag.optional("source", &skill.source).optional("location", &skill.location);
             tag.inline(|block| block.description(&skill.description));
         });
-        block.gap().line("Load a skill with activateSkill when needed.");
+        block.newline().line("Load a skill with activateSkill when needed.");
         if listed.any(|skill| skill.source == "project" || skill.source == "device") {
             block.line("Load a project or device skill with readFile on its location instead.");
         }

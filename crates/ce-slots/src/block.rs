@@ -193,8 +193,17 @@ impl Block {
     /// Opens an element on a new line, after `indent` spaces.
     #[inline]
     pub fn indented(&mut self, indent: usize, name: &'static str) -> Tag<'_> {
+        let before = (self.pending.len(), self.started);
         self.newline().pad(indent).markup("<").markup(name);
-        Tag { block: self, name, indent }
+        Tag { block: self, name, indent, before }
+    }
+
+    /// Lets `fill` write, and says whether it did.
+    pub fn grows_by(&mut self, fill: impl FnOnce(&mut Self)) -> bool {
+        let length = |block: &Self| (block.segments.segments().len(), block.pending.len());
+        let before = length(self);
+        fill(self);
+        length(self) != before
     }
 
     /// The finished text, all of whose new segments come from `origin`.
@@ -236,6 +245,8 @@ pub struct Tag<'a> {
     block: &'a mut Block,
     name: &'static str,
     indent: usize,
+    /// The block's `pending` length and `started` before the element.
+    before: (usize, bool),
 }
 
 impl Tag<'_> {
@@ -286,6 +297,17 @@ impl Tag<'_> {
             fill(block);
             block.newline().pad(indent);
         });
+    }
+
+    /// Like [`lines`](Self::lines), but leaves the element out if `fill` writes nothing.
+    pub fn lines_unless_empty(self, fill: impl FnOnce(&mut Block)) {
+        let Self { block, name, indent, before } = self;
+        let mut has_lines = false;
+        Tag { block, name, indent, before }.lines(|block| has_lines = block.grows_by(fill));
+        if !has_lines {
+            block.pending.truncate(before.0);
+            block.started = before.1;
+        }
     }
 
     /// Ends the element with data on the lines between its tags.

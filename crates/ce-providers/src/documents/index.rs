@@ -9,7 +9,6 @@ use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
 
 use super::Document;
-use crate::markup::Markup;
 use crate::units;
 
 const TITLE_LIMIT: usize = 60;
@@ -82,7 +81,7 @@ fn write_table<'a>(block: &mut Block, header: Option<&Row<'a>>, mut rows: Vec<(U
     let widths = [0, 1, 2].map(|column| {
         rows.clone().map(|row| width(&row[column])).max().unwrap_or(0).min(WIDEST_COLUMN)
     });
-    block.gap();
+    block.newline();
     for [cells @ .., last] in rows {
         block.newline();
         for (cell, column) in cells.iter().zip(widths) {

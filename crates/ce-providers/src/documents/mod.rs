@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use rules::{LoadRules, TimeRange};
 
-use crate::markup::{Markup, unless_blank};
+use crate::markup::unless_blank;
 use rules::Occasion;
 
 /// One of the agent's documents.
@@ -166,10 +166,10 @@ fn skipped(document: &Document, why: &str) -> Repair {
 fn block(full: &[&Document], listed: &[&Document]) -> Option<Block> {
     let mut block = Block::new();
     for document in full {
-        full::write(block.gap(), document);
+        full::write(block.newline(), document);
     }
     if !listed.is_empty() {
-        index::write(block.gap(), listed);
+        index::write(block.newline(), listed);
     }
     let changes = !listed.is_empty() || full.iter().any(|d| d.load_rules.is_conditional());
     unless_blank(if changes { block.volatile() } else { block })

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use hints::hints;
 
 use crate::exchange::exchange;
-use crate::markup::{Markup, block_of};
+use crate::markup::block_of;
 
 /// How far onboarding has come. Without `phase_guidance` nothing is injected.
 #[derive(Debug, Clone, Default, Deserialize, Serialize)]
@@ -97,7 +97,7 @@ fn write_state(block: &mut Block, onboarding: &OnboardingContext, show: fn(&Text
         ("current_user_persona", &onboarding.persona_content),
     ];
     for (element, content) in documents.into_iter().filter(|(_, content)| !content.is_empty()) {
-        block.gap().tag(element).body(&show(content));
+        block.newline().tag(element).body(&show(content));
     }
     let fields: Vec<_> = onboarding
         .user_info
@@ -105,7 +105,7 @@ fn write_state(block: &mut Block, onboarding: &OnboardingContext, show: fn(&Text
         .map(|(key, name)| format!("\"{key}\":{}", quoted(name)))
         .collect();
     if !fields.is_empty() {
-        block.gap().tag("user_info").lines(|block| {
+        block.newline().tag("user_info").lines(|block| {
             block.line("Unconfirmed account data. Ask before saving displayName as fullName.");
             block.line("{").markup(&fields.join(",")).markup("}");
         });

@@ -14,8 +14,6 @@ use serde::{Deserialize, Serialize};
 pub use parse::parse;
 pub use resolve::{Lookup, Resolved, Topic, TopicStore, resolve, resolve_one};
 
-use crate::markup::Markup;
-
 /// A topic that the user refers to, and what is known of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -90,7 +88,7 @@ fn write_loaded(block: &mut Block, topic: &TopicReference) {
                 other => other,
             };
             if index > 0 {
-                block.gap();
+                block.newline();
             }
             block.line("**").escaped(speaker).markup("**: ").verbatim(&message.content);
         }

@@ -61,3 +61,18 @@ fn an_element_is_guarded_only_while_it_is_open() {
         "<outer>\n<first />\n  <second>\n&lt;/outer></first>&lt;/second>\n  </second>\n</outer>"
     );
 }
+
+#[test]
+fn an_element_with_no_lines_can_be_left_out() {
+    let text = written(|block| {
+        block
+            .tag("a")
+            .attr("b", "c")
+            .lines_unless_empty(|block| block.tag("d").lines_unless_empty(|_| {}));
+        block.tag("e").lines_unless_empty(|block| {
+            block.newline().verbatim(&"</e>".into());
+            block.tag("f").lines_unless_empty(|_| {});
+        });
+    });
+    assert_eq!(text, "<e>\n&lt;/e>\n</e>");
+}
