@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts, Tool};
 use ce_models::Model;
 use ce_processors::engine_tools::{self, Answering, EngineTool};
-use ce_processors::{Fitting, TextMemo};
+use ce_processors::{BudgetSetup, TextMemo};
 use ce_wire::Settings;
 
 use crate::counting::{Chosen, Counters};
@@ -63,7 +63,7 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
             return Ok(());
         };
         let model = &settings.model_name();
-        let fitting = Fitting {
+        let setup = BudgetSetup {
             budget,
             limit: limit.ok_or_else(|| Error::NoWindow(model.to_string()))?,
             reserve: settings.reserve_output.unwrap_or_default(),
@@ -73,7 +73,7 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
             costs,
             memo: &memory.texts,
         };
-        match ce_processors::fit_budget(context, &fitting) {
+        match ce_processors::fit_budget(context, &setup) {
             Err(error) if overflow == Overflow::Fails => Err(Error::OverBudget(error).into()),
             _ => Ok(()),
         }

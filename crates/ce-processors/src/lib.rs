@@ -42,7 +42,7 @@ mod text_memo;
 mod user_text;
 mod variables;
 
-pub use budget::{Budget, Compaction, Fitting, OverBudget, Thrift, apply_summary, fit_budget};
+pub use budget::{Budget, BudgetSetup, Compaction, OverBudget, Thrift, apply_summary, fit_budget};
 pub use calls::{convert_calls, dotted_name, drop_disabled_calls, pair_results, strip_calls};
 pub use cleanup::clean_up;
 pub use content::{

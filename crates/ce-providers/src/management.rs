@@ -74,14 +74,15 @@ pub struct Provider {
     pub name: Text,
     /// Its models.
     #[serde(deserialize_with = "or_default")]
-    pub models: Vec<Model>,
+    pub models: Vec<AvailableModel>,
 }
 
 /// A model that an agent can be given.
 #[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
-pub struct Model {
+#[cfg_attr(feature = "schema", schemars(rename = "Model"))]
+pub struct AvailableModel {
     /// Its id.
     #[serde(deserialize_with = "scalar")]
     pub id: Text,

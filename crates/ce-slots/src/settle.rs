@@ -27,7 +27,7 @@ struct Anchor {
     spot: Spot,
 }
 
-struct Copy {
+struct SentCopy {
     anchor: Anchor,
     /// Its place among the blocks of its call.
     order: usize,
@@ -37,7 +37,7 @@ struct Copy {
 /// The copies of each block, oldest first, as of some call.
 #[derive(Default)]
 struct Copies {
-    by_key: HashMap<Text, Vec<Copy>>,
+    by_key: HashMap<Text, Vec<SentCopy>>,
     calls: usize,
     /// The first place that the latest call took a copy from.
     first_gap: Option<usize>,
@@ -165,7 +165,7 @@ impl Copies {
                     last.sent.text = last.sent.text.or(&sent.text).clone();
                 }
                 (Some(spot), _) => {
-                    let goes = |copy: &mut Copy| {
+                    let goes = |copy: &mut SentCopy| {
                         !(sent.replaces && (1..=SMALL).contains(&copy.sent.text.len()))
                     };
                     let last = if sent.replaces { copies.len().saturating_sub(1) } else { 0 };
@@ -175,7 +175,7 @@ impl Copies {
                         Spot::Question => question.or(Some(end)),
                         Spot::Tail => Some(end),
                     };
-                    copies.push(Copy {
+                    copies.push(SentCopy {
                         anchor: Anchor { before, call: self.calls, spot },
                         order,
                         sent: sent.clone(),
@@ -200,7 +200,7 @@ fn put_back(
         let Some(first) = current.segments().first() else { continue };
         let own = |text: Text| Segment { text, kind: Kind::Data, holders: None, ..first.clone() };
         let mut all = copies.by_key.remove(&sent.key).unwrap_or_default().into_iter().peekable();
-        while let Some(Copy { anchor, order, sent }) = all.next() {
+        while let Some(SentCopy { anchor, order, sent }) = all.next() {
             // A stored note is only as safe as the rest of the history.
             let old = || own(guard(&sent.text, &[])).into();
             let mut text: Passage = if all.peek().is_some() { old() } else { current.clone() };

@@ -11,7 +11,7 @@ const NOTE_BYTES: usize = 40;
 
 /// What a note is made with.
 #[derive(Clone, Copy)]
-pub(super) struct Noting<'a> {
+pub(super) struct ClipNote<'a> {
     pub(super) step: &'static str,
     /// How to get the whole message back. May be empty.
     pub(super) handle: &'a str,
@@ -29,7 +29,7 @@ pub(super) fn clip(
     passage: &mut Passage,
     range: Range<usize>,
     keep: usize,
-    noting: Noting<'_>,
+    clip_note: ClipNote<'_>,
 ) -> bool {
     if keep == usize::MAX {
         return false;
@@ -44,7 +44,7 @@ pub(super) fn clip(
             _ => run.iter().map(|it| it.text.as_str()).collect::<String>().into(),
         };
         if let Some(gap) = middle(&text, keep) {
-            let note = noting.note(
+            let note = clip_note.note(
                 text[gap.clone()].chars().count(),
                 offset + text[..gap.start].chars().count(),
             );
@@ -56,7 +56,7 @@ pub(super) fn clip(
         } else {
             kept.extend_from_slice(run);
         }
-        offset += if noting.handle.is_empty() { 0 } else { text.chars().count() };
+        offset += if clip_note.handle.is_empty() { 0 } else { text.chars().count() };
     }
     if is_clipped {
         *passage = spliced(passage, range, kept);
@@ -64,7 +64,7 @@ pub(super) fn clip(
     is_clipped
 }
 
-impl Noting<'_> {
+impl ClipNote<'_> {
     fn note(self, missing: usize, offset: usize) -> Segment {
         let way_back =
             (!self.handle.is_empty()).then(|| format!("{}, offset {offset}", self.handle));

@@ -3,7 +3,7 @@
 use ce_core::{Context, Message, Place, Rows, Segment, SummaryNote};
 use serde::{Deserialize, Serialize};
 
-use super::Fitting;
+use super::BudgetSetup;
 use super::groups::{Group, Standing};
 use super::summary::{Activations, is_history};
 use super::walk::Walk;
@@ -56,7 +56,7 @@ impl Walk<'_> {
     /// What to ask in place of the prompt that the walk ended with, if it is time for a summary.
     #[expect(clippy::cast_precision_loss, reason = "real counts are far below 2^53")]
     pub(super) fn asking(&self, rows: &Rows, groups: &[Group]) -> Option<Asking> {
-        let Fitting { limit, reserve, costs, counter, compaction, .. } = *self.ledger.fitting;
+        let BudgetSetup { limit, reserve, costs, counter, compaction, .. } = *self.ledger.setup;
         let mark = compaction?.at * limit as f64;
         if self.calls.peak() as f64 <= mark || !self.may_ask(rows) {
             return None;
@@ -79,7 +79,7 @@ impl Walk<'_> {
     /// Not in a paused turn. And after a summary, good or not, the history must grow before the
     /// next, so that there is no loop.
     fn may_ask(&self, rows: &Rows) -> bool {
-        let Fitting { limit, costs, counter, .. } = *self.ledger.fitting;
+        let BudgetSetup { limit, costs, counter, .. } = *self.ledger.setup;
         let mut stored = self.ledger.messages.iter().filter(|it| it.trace.index.is_some());
         let newer = stored.clone().filter(|it| it.trace.index > rows.last_summary);
         let grown = || newer.map(|it| costs.whole(it, counter)).sum::<usize>();
@@ -90,7 +90,7 @@ impl Walk<'_> {
     /// How many of the newest groups would follow a summary of the messages before `end`, and the
     /// tokens of all that would, other than what cannot be cut.
     fn what_stays(&self, groups: &[Group], end: usize) -> (usize, usize) {
-        let (messages, most) = (self.ledger.messages, self.ledger.fitting.limit / RECENT_DIVISOR);
+        let (messages, most) = (self.ledger.messages, self.ledger.setup.limit / RECENT_DIVISOR);
         let (mut kept, mut recent, mut is_recent, mut staying) = (0, 0, true, 0);
         let mut activations = Activations::default();
         for group in groups.iter().rev() {

@@ -16,7 +16,7 @@ const LOOK_BACK: usize = 64;
 impl Walk<'_> {
     /// Called after each group, with its size and whether the model is called next.
     pub(super) fn be_thrifty(&mut self, is_call: bool, tokens: usize) {
-        if self.ledger.fitting.budget.thrift == Thrift::Off {
+        if self.ledger.setup.budget.thrift == Thrift::Off {
             return;
         }
         if is_call {
@@ -76,7 +76,7 @@ impl Walk<'_> {
 
     /// Where cache markers go: at the edge, and where the cache has it if it has just moved.
     pub(super) fn edges(&self) -> [Option<usize>; 2] {
-        let is_on = self.ledger.fitting.budget.thrift != Thrift::Off;
+        let is_on = self.ledger.setup.budget.thrift != Thrift::Off;
         [self.rent.moved_from(), self.edge()].map(|edge| edge.filter(|_| is_on))
     }
 }

@@ -6,7 +6,7 @@ use ce_core::{Content, Form, Kind, Message, Part, Passage, Role, STORED, Segment
 use ce_slots::wrapper;
 
 use super::arguments;
-use super::clip::{Noting, clip, spliced};
+use super::clip::{ClipNote, clip, spliced};
 use crate::TextMemo;
 
 /// What a message may keep. A cut only ever lowers these.
@@ -39,18 +39,23 @@ impl Keep {
         stub: None,
     };
 
-    pub(super) fn apply(&self, whole: &Message, memo: &TextMemo, noting: Noting<'_>) -> Message {
+    pub(super) fn apply(
+        &self,
+        whole: &Message,
+        memo: &TextMemo,
+        clip_note: ClipNote<'_>,
+    ) -> Message {
         let mut message = whole.clone();
         message.trace.form = if self.reasoning { Form::Clipped } else { Form::Old };
         if !self.wrapper {
             for text in message.content.passages_mut() {
                 text.split_off(wrapper::words_range(text).end);
             }
-        } else if let Some(text) = self.text(whole, noting) {
+        } else if let Some(text) = self.text(whole, clip_note) {
             set_text(&mut message.content, text);
         }
         if let Content::Parts(parts) = &mut message.content {
-            self.remove_parts(parts, noting.step);
+            self.remove_parts(parts, clip_note.step);
             if let [Part::Text { text, .. }] = &mut parts[..] {
                 message.content = std::mem::take(text).into();
             }
@@ -66,15 +71,15 @@ impl Keep {
     }
 
     /// All of its text as one passage, if that changes.
-    fn text(&self, message: &Message, noting: Noting<'_>) -> Option<Passage> {
+    fn text(&self, message: &Message, clip_note: ClipNote<'_>) -> Option<Passage> {
         let mut text = joined(&message.content);
         let words = words(&text, message);
         if let Some(stub) = &self.stub {
-            return Some(spliced(&text, words, [Segment::data(stub, noting.step)]));
+            return Some(spliced(&text, words, [Segment::data(stub, clip_note.step)]));
         }
-        let lost_data =
-            wrapper::data_range(&text).is_some_and(|data| clip(&mut text, data, self.data, noting));
-        (clip(&mut text, words, self.words, noting) || lost_data).then_some(text)
+        let lost_data = wrapper::data_range(&text)
+            .is_some_and(|data| clip(&mut text, data, self.data, clip_note));
+        (clip(&mut text, words, self.words, clip_note) || lost_data).then_some(text)
     }
 
     fn remove_parts(&self, parts: &mut Vec<Part>, step: &'static str) {

@@ -6,8 +6,8 @@ use std::ops::Range;
 use ce_core::{Context, Message, Passage, Place, Segment, Text};
 use ce_slots::wrapper;
 
-use super::Fitting;
-use super::clip::Noting;
+use super::BudgetSetup;
+use super::clip::ClipNote;
 use super::correction::scaled;
 use super::cut_kind::Cut;
 use super::form::Keep;
@@ -49,7 +49,7 @@ pub(super) enum Clip {
 pub(super) struct Ledger<'a> {
     /// The messages as they came.
     pub(super) messages: &'a [Message],
-    pub(super) fitting: &'a Fitting<'a>,
+    pub(super) setup: &'a BudgetSetup<'a>,
     /// What the request costs with no message, and the tools' part of that.
     pub(super) base: usize,
     pub(super) tools: usize,
@@ -64,15 +64,15 @@ pub(super) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub(super) fn new(context: &'a Context<'_>, fitting: &'a Fitting<'a>) -> Self {
-        let Fitting { counter, costs, .. } = *fitting;
-        let entry = |message| Entry::new(Fate::Whole, measure(message, fitting));
+    pub(super) fn new(context: &'a Context<'_>, setup: &'a BudgetSetup<'a>) -> Self {
+        let BudgetSetup { counter, costs, .. } = *setup;
+        let entry = |message| Entry::new(Fate::Whole, measure(message, setup));
         let entries: Vec<_> = context.messages.iter().map(entry).collect();
         let tools = context.tools.iter().map(|tool| costs.tool(tool, counter)).sum::<usize>();
         let base = tools + costs.request(!context.tools.is_empty(), counter);
         Self {
             messages: &context.messages,
-            fitting,
+            setup,
             base,
             tools,
             step: context.step(),
@@ -101,7 +101,7 @@ impl<'a> Ledger<'a> {
         if self.is_dropped(at) {
             0
         } else {
-            self.fitting.counter.count_content(&self.current(at).content)
+            self.setup.counter.count_content(&self.current(at).content)
         }
     }
 
@@ -109,7 +109,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn wrapper_tokens(&self, at: usize) -> usize {
         let count = |passage: &Passage| {
             let (words, rest) = passage.segments().split_at(wrapper::words_range(passage).end);
-            let counter = self.fitting.counter;
+            let counter = self.setup.counter;
             let own = || counter.count_joined(&mut words.iter().map(|segment| &segment.text));
             if rest.is_empty() { 0 } else { counter.count_passage(passage).saturating_sub(own()) }
         };
@@ -132,9 +132,9 @@ impl<'a> Ledger<'a> {
         let entry = Some(&self.entries[at]).filter(|entry| !entry.fate.is_dropped())?;
         let mut keep = entry.fate.shortened().map_or(Keep::ALL, |it| it.keep.clone());
         lower(&mut keep);
-        let noting = Noting { step: self.step, handle: &self.handle(at) };
-        let message = keep.apply(&self.messages[at], self.fitting.memo, noting);
-        match measure(&message, self.fitting) {
+        let clip_note = ClipNote { step: self.step, handle: &self.handle(at) };
+        let message = keep.apply(&self.messages[at], self.setup.memo, clip_note);
+        match measure(&message, self.setup) {
             size if size >= entry.size => None,
             0 => self.trial_without(at),
             size => Some(Entry::new(Fate::Shortened(Box::new(Shortened { message, keep })), size)),
@@ -196,7 +196,7 @@ impl<'a> Ledger<'a> {
             Clip::Text => (self.text_tokens(at), bytes()),
             Clip::Data => (self.wrapper_tokens(at), bytes()),
             Clip::Arguments => (
-                arguments.clone().map(|it| self.fitting.counter.count_text(it)).sum(),
+                arguments.clone().map(|it| self.setup.counter.count_text(it)).sum(),
                 arguments.map(|it| it.len()).max().unwrap_or(0),
             ),
             Clip::Media(_) => {
@@ -216,7 +216,7 @@ impl<'a> Ledger<'a> {
             }
         }
         if self.note.is_none_or(|(old, _)| old < note) {
-            let tokens = measure(&self.message_of(note), self.fitting);
+            let tokens = measure(&self.message_of(note), self.setup);
             self.drop_note();
             self.total += tokens;
             self.note = Some((note, tokens));
@@ -239,6 +239,6 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn measure(message: &Message, Fitting { counter, costs, .. }: &Fitting<'_>) -> usize {
+fn measure(message: &Message, BudgetSetup { counter, costs, .. }: &BudgetSetup<'_>) -> usize {
     costs.whole(message, *counter)
 }

@@ -95,7 +95,7 @@ pub struct OverBudget {
 
 /// A budget, and all that applying it takes.
 #[derive(Clone, Copy)]
-pub struct Fitting<'a> {
+pub struct BudgetSetup<'a> {
     /// The budget. Its window, reserve and tokenizer have gone into the fields below.
     pub budget: &'a Budget,
     /// The most tokens that the prompt may have.
@@ -118,19 +118,19 @@ pub struct Fitting<'a> {
 /// the prompt that did not fit.
 ///
 /// Cuts depend only on the history before them, so they stay put while it grows.
-pub fn fit_budget(context: &mut Context<'_>, fitting: &Fitting<'_>) -> Result<(), OverBudget> {
-    let mut walk = walk::Walk::new(ledger::Ledger::new(context, fitting));
+pub fn fit_budget(context: &mut Context<'_>, setup: &BudgetSetup<'_>) -> Result<(), OverBudget> {
+    let mut walk = walk::Walk::new(ledger::Ledger::new(context, setup));
     let groups = groups::groups(&context.messages, &walk.keep_tools);
     let outcome = walk.replay(&groups);
     let rows = context.rows.as_ref().filter(|_| outcome.is_ok());
     if let Some(asking) = rows.and_then(|rows| walk.asking(rows, &groups)) {
         asking.apply(context);
-        return fit_budget(context, &Fitting { compaction: None, ..*fitting });
+        return fit_budget(context, &BudgetSetup { compaction: None, ..*setup });
     }
     let (counted, tokens) = (walk.ledger.total(), walk.corrected(walk.size()));
     let (edges, cuts) = (walk.edges(), walk.ledger.close());
-    cuts.apply(context, edges, [("limit", fitting.limit), ("tokens", tokens)]);
+    cuts.apply(context, edges, [("limit", setup.limit), ("tokens", tokens)]);
     context.notes.size =
-        Some(ce_core::PromptSize { model: fitting.model.clone(), counted, billed: 0 });
+        Some(ce_core::PromptSize { model: setup.model.clone(), counted, billed: 0 });
     outcome
 }

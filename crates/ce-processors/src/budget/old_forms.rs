@@ -19,7 +19,7 @@ impl Walk<'_> {
     /// The old form of each message in a group, where that is shorter.
     pub(super) fn old_forms(&mut self, group: &Group) -> Vec<(usize, Entry)> {
         let Self { ledger, shown, keep_tools, .. } = self;
-        let (all, fitting) = (&ledger.messages[group.range.clone()], ledger.fitting);
+        let (all, setup) = (&ledger.messages[group.range.clone()], ledger.setup);
         let is_step = matches!(group.standing, Standing::Step | Standing::KeptStep);
         let mut forms = Vec::new();
         for (offset, at) in group.range.clone().enumerate() {
@@ -31,7 +31,7 @@ impl Walk<'_> {
                     || message.content.parts().len() > 1
                     || message.content.passages().next().is_none();
                 let stub = (is_long && !is_kept(all, offset, keep_tools))
-                    .then(|| shown.stub(message, &ledger.handle(at), fitting.memo));
+                    .then(|| shown.stub(message, &ledger.handle(at), setup.memo));
                 stub.and_then(|stub| {
                     ledger.trial(at, |keep| (keep.stub, keep.media) = (Some(stub), 0))
                 })
@@ -39,7 +39,7 @@ impl Walk<'_> {
                 ledger.trial(at, |keep| {
                     (keep.reasoning, keep.media) = (false, 0);
                     keep.words = keep.words.min(if is_step { OLD_TEXT } else { usize::MAX });
-                    if fitting.budget.thrift == Thrift::Lean {
+                    if setup.budget.thrift == Thrift::Lean {
                         keep.arguments = keep.arguments.min(OLD_ARGUMENTS);
                     }
                 })
@@ -49,7 +49,7 @@ impl Walk<'_> {
             if is_step {
                 shown.add(
                     form.as_ref().and_then(Entry::message).unwrap_or(ledger.current(at)),
-                    fitting.memo,
+                    setup.memo,
                 );
             }
             forms.extend(form.map(|form| (at, form)));

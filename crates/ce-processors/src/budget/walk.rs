@@ -47,7 +47,7 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(ledger: Ledger<'a>) -> Self {
-        let (budget, limit) = (ledger.fitting.budget, ledger.fitting.limit);
+        let (budget, limit) = (ledger.setup.budget, ledger.setup.limit);
         Self {
             keep_tools: budget.keep_tools.iter().map(Text::as_str).collect(),
             largest: budget.max_tool_result_tokens.unwrap_or(limit / 4),
@@ -95,14 +95,14 @@ impl<'a> Walk<'a> {
         let mut segments =
             self.ledger.messages[question].content.passages().flat_map(Passage::segments);
         let tokens = segments.any(|it| it.volatile).then(|| self.ledger.wrapper_tokens(question));
-        tokens.filter(|&tokens| tokens <= self.ledger.fitting.limit / 4).unwrap_or(0)
+        tokens.filter(|&tokens| tokens <= self.ledger.setup.limit / 4).unwrap_or(0)
     }
 
     fn reach(&mut self, group: Group) {
         let (range, standing) = (group.range.clone(), group.standing);
         let messages = self.ledger.messages;
         let size = messages[range.start].notes().and_then(|notes| notes.size.as_ref());
-        let size = size.filter(|size| size.model == *self.ledger.fitting.model);
+        let size = size.filter(|size| size.model == *self.ledger.setup.model);
         self.correction = size.and_then(Correction::new).unwrap_or(self.correction);
 
         for at in
@@ -163,7 +163,7 @@ impl<'a> Walk<'a> {
 
     /// The limit by our own count. However wrong a stored bill is, a short question still goes out.
     pub(super) fn limit(&self) -> usize {
-        let limit = self.ledger.fitting.limit;
+        let limit = self.ledger.setup.limit;
         self.correction.allowed(limit).max(limit.min(self.fixed + limit / 20))
     }
 
@@ -190,7 +190,7 @@ impl<'a> Walk<'a> {
             None => ("the tool definitions".to_owned(), tools),
         };
         let tokens = self.uncuttable().max(self.correction.apply(self.uncuttable()));
-        OverBudget { limit: self.ledger.fitting.limit, tokens, largest, largest_tokens }
+        OverBudget { limit: self.ledger.setup.limit, tokens, largest, largest_tokens }
     }
 }
 

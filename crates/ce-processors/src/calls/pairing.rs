@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use smallvec::SmallVec;
 
 /// One call, by position, with the tool message that answers it.
-pub(crate) struct Slot {
+pub(crate) struct CallSlot {
     pub(crate) message: usize,
     pub(crate) call: usize,
     pub(crate) result: Option<usize>,
@@ -15,7 +15,7 @@ pub(crate) struct Slot {
 
 /// Every call of a history, in order.
 pub(crate) struct Pairing {
-    pub(crate) slots: Vec<Slot>,
+    pub(crate) slots: Vec<CallSlot>,
 }
 
 /// The calls of one message that share an id, and the results that go to them.
@@ -48,7 +48,7 @@ impl Pairing {
                 claims[same_id[same_id.len() - 1]].slots.push(slots.len());
                 let whole = (&call.id, &call.identifier, &call.api_name, &call.arguments);
                 let is_repeat = message.calls.len() > 1 && !seen.insert(whole);
-                slots.push(Slot { message: at, call: index, result: None, is_repeat });
+                slots.push(CallSlot { message: at, call: index, result: None, is_repeat });
             }
         }
 
@@ -98,7 +98,7 @@ impl Claim {
     }
 
     /// Results go to the calls in order. A repeated call takes one only if there is one for each.
-    fn hand_out(mut self, slots: &mut [Slot]) {
+    fn hand_out(mut self, slots: &mut [CallSlot]) {
         if !self.is_answered() {
             self.slots.retain(|slot| !slots[*slot].is_repeat);
         }

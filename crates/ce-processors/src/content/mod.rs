@@ -1,6 +1,7 @@
 //! Turning attachments and reasoning into content parts that the model can take.
 
 mod attachments;
+mod capabilities;
 mod stored_parts;
 
 use std::mem::take;
@@ -10,50 +11,13 @@ use ce_core::{
 };
 use ce_slots::wrapper;
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 
 use crate::report::Report;
 pub use attachments::{FileContext, attachment_text, inject_attachments};
+pub use capabilities::Capabilities;
 pub(crate) use stored_parts::decode_stored_parts;
 
 const OMITTED: &str = "[image omitted: not supported by this model]";
-
-/// What the model can take.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct Capabilities {
-    /// Tools. Default true.
-    pub function_call: Option<bool>,
-    /// Images. Default true.
-    pub vision: Option<bool>,
-    /// Video. Default false.
-    pub video: Option<bool>,
-    /// Audio. Default false.
-    pub audio: Option<bool>,
-}
-
-impl Capabilities {
-    /// Whether the model can call tools.
-    pub fn calls_functions(self) -> bool {
-        self.function_call != Some(false)
-    }
-
-    /// Whether the model takes images.
-    pub fn sees(self) -> bool {
-        self.vision != Some(false)
-    }
-
-    /// Whether the model takes video.
-    pub fn watches(self) -> bool {
-        self.video == Some(true)
-    }
-
-    /// Whether the model takes audio.
-    pub fn hears(self) -> bool {
-        self.audio == Some(true)
-    }
-}
 
 /// Turns attachments, stored parts and signed reasoning into content parts. For a model without
 /// vision, each image becomes a line of text.

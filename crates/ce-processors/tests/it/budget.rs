@@ -2,7 +2,7 @@
 
 use ce_core::{Context, CountTokens, Message, TargetCosts, Text, Tool};
 use ce_processors::{
-    Budget, Fitting, OverBudget, TextMemo, convert_summaries, dotted_name, fit_budget,
+    Budget, BudgetSetup, OverBudget, TextMemo, convert_summaries, dotted_name, fit_budget,
     transform_group_roles,
 };
 use ce_slots::{Block, Slot, place};
@@ -40,7 +40,7 @@ fn try_fit(context: &mut Context<'_>, budget: &Budget) -> Result<(), OverBudget>
     let (limit, model, memo) = (budget.context_window, &Text::from("m"), &TextMemo::default());
     fit_budget(
         context,
-        &Fitting {
+        &BudgetSetup {
             budget,
             limit,
             reserve: 0,
@@ -263,7 +263,7 @@ fn a_question_is_not_measured_again_at_each_step() {
         ce_slots::place_on_user(context, 0, ce_slots::Block::of_instruction(&"Data".into()));
         let (model, memo) = (&Text::EMPTY, &TextMemo::default());
         let (counter, costs) = (&tally, &Bytes);
-        let fitting = Fitting {
+        let setup = BudgetSetup {
             budget: &budget,
             limit: 1_000,
             reserve: 0,
@@ -273,7 +273,7 @@ fn a_question_is_not_measured_again_at_each_step() {
             costs,
             memo,
         };
-        fit_budget(context, &fitting).unwrap();
+        fit_budget(context, &setup).unwrap();
     });
     assert!(tally.0.into_inner() < 40 * question.len());
 }

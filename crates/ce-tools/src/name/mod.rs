@@ -27,56 +27,54 @@ pub fn generate_name(identifier: &str, api_name: &str, kind: &str) -> Text {
         return Text::new(api_name);
     }
     let kind = if matches!(kind, "builtin" | "default" | "function") { "" } else { kind };
-    let mut segments = [Segment::new(identifier), Segment::new(api_name), Segment::new(kind)];
+    let mut parts = [NamePart::new(identifier), NamePart::new(api_name), NamePart::new(kind)];
     let count = if kind.is_empty() { 2 } else { 3 };
     for index in [1, 0] {
-        if joined_length(&segments[..count]) >= LIMIT {
-            segments[index].hashed = true;
+        if joined_length(&parts[..count]) >= LIMIT {
+            parts[index].hashed = true;
         }
     }
     // Only an unknown, long type gets here, and the manifest still tells it.
-    let count = if joined_length(&segments[..count]) > LIMIT { 2 } else { count };
-    join(&segments[..count])
+    let count = if joined_length(&parts[..count]) > LIMIT { 2 } else { count };
+    join(&parts[..count])
 }
 
-struct Segment<'a> {
+struct NamePart<'a> {
     text: &'a str,
     hashed: bool,
 }
 
-impl<'a> Segment<'a> {
+impl<'a> NamePart<'a> {
     fn new(text: &'a str) -> Self {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
         Self { text, hashed: !text.bytes().all(allowed) }
     }
 }
 
-fn joined_length(segments: &[Segment<'_>]) -> usize {
-    let length =
-        |segment: &Segment<'_>| if segment.hashed { HASH_LENGTH } else { segment.text.len() };
-    segments.iter().map(|segment| length(segment) + SEPARATOR.len()).sum::<usize>()
-        - SEPARATOR.len()
+fn joined_length(parts: &[NamePart<'_>]) -> usize {
+    let length = |part: &NamePart<'_>| if part.hashed { HASH_LENGTH } else { part.text.len() };
+    parts.iter().map(|part| length(part) + SEPARATOR.len()).sum::<usize>() - SEPARATOR.len()
 }
 
-fn join(segments: &[Segment<'_>]) -> Text {
+fn join(parts: &[NamePart<'_>]) -> Text {
     let mut name = SmallVec::<[u8; LIMIT]>::new();
-    for (index, segment) in segments.iter().enumerate() {
+    for (index, part) in parts.iter().enumerate() {
         if index > 0 {
             name.extend_from_slice(SEPARATOR.as_bytes());
         }
-        if segment.hashed {
+        if part.hashed {
             name.extend_from_slice(HASH_PREFIX.as_bytes());
-            let digest = Md5::digest(segment.text);
+            let digest = Md5::digest(part.text);
             let nibbles = digest.iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
             let digits = nibbles.map(|nibble| b"0123456789abcdef"[usize::from(nibble)]);
             name.extend(digits.take(HASH_LENGTH - HASH_PREFIX.len()));
         } else {
-            name.extend_from_slice(segment.text.as_bytes());
+            name.extend_from_slice(part.text.as_bytes());
         }
     }
     Text::new(str::from_utf8(&name).unwrap_or_default())
 }
 
 fn hash(text: &str) -> Text {
-    join(&[Segment { text, hashed: true }])
+    join(&[NamePart { text, hashed: true }])
 }
