@@ -34,7 +34,7 @@ mod accounting;
 mod attachments;
 mod counter;
 mod estimator;
-#[cfg(any(feature = "huggingface", feature = "tiktoken", feature = "tiktoken-rs"))]
+#[cfg(any(feature = "huggingface", feature = "tiktoken"))]
 mod exact;
 mod memo;
 mod rounding;
@@ -51,8 +51,6 @@ pub use estimator::Estimator;
 pub use exact::huggingface::{HuggingFace, TokenizerError};
 #[cfg(feature = "tiktoken")]
 pub use exact::tiktoken::{Encoding, UnknownEncoding};
-#[cfg(feature = "tiktoken-rs")]
-pub use exact::tiktoken_rs::TiktokenRs;
 pub use memo::Memo;
 pub use rounding::scale_up;
 pub use sources::BySource;

@@ -7,8 +7,6 @@
 pub(crate) mod huggingface;
 #[cfg(feature = "tiktoken")]
 pub(crate) mod tiktoken;
-#[cfg(feature = "tiktoken-rs")]
-pub(crate) mod tiktoken_rs;
 
 use std::ops::Range;
 

@@ -115,8 +115,6 @@ fn any_text_counts_as_tiktoken_rs_has_it() {
         let expected = [o200k_base_singleton(), cl100k_base_singleton()]
             .map(|it| it.encode_ordinary(&text).len());
         assert_eq!([O200kBase.count(&text), Cl100kBase.count(&text)], expected, "{text:?}");
-        #[cfg(feature = "tiktoken-rs")]
-        assert_eq!(ce_tokens::TiktokenRs::O200kBase.count(&text), expected[0]);
     }
 }
 
