@@ -61,8 +61,8 @@ fn has_summary_key(replay: &Json) -> bool {
 }
 
 /// A digest of what rows say. It is a sum, so that it holds when an application regroups them into
-/// cards, and leaves out what a database may change: ids, times, a link's query and the order of keys.
-/// Stored summaries hold these digests: changing what is hashed makes them void.
+/// cards, and leaves out what a database may change: ids, times, a link's query and the order of
+/// keys. Stored summaries hold these digests: changing what is hashed makes them void.
 #[derive(Default)]
 struct Digest {
     sum: u128,

@@ -27,7 +27,8 @@ pub struct BotPlatformContext {
     pub warnings: Vec<Text>,
 }
 
-/// Adds the platform's rules to the system message. The cache layout sends the warnings in the tail.
+/// Adds the platform's rules to the system message. The cache layout sends the warnings in the
+/// tail.
 pub fn inject(context: &mut Context<'_>, platform: Option<&BotPlatformContext>) {
     let Some(platform) = platform else { return context.idle() };
     let warnings = platform.warnings.as_slice();

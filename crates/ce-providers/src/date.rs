@@ -14,8 +14,8 @@ pub fn is_given_by(tool_identifiers: &[Text]) -> bool {
         .any(|id| matches!(id.as_str(), "lobe-web-browsing" | "lobe-user-memory"))
 }
 
-/// Adds the date of `context.now` in an IANA `timezone` to the system message. An empty zone is UTC. So is
-/// an unknown one, which is reported as the repair `unknown_timezone`.
+/// Adds the date of `context.now` in an IANA `timezone` to the system message. An empty zone is
+/// UTC. So is an unknown one, which is reported as the repair `unknown_timezone`.
 pub fn inject(context: &mut Context<'_>, timezone: &str) {
     let now = context.now;
     let in_utc = (now.date_naive(), UTC);

@@ -64,7 +64,8 @@ impl StepSkillDelta {
         let mentioned = signals.mentioned_skill_ids.iter().filter(|id| active.insert(id));
         let mentioned = mentioned.map(|id| SkillActivation::new(id, Text::EMPTY));
 
-        // Later entries win: an identifier over a name, and the first skill with a name over the rest.
+        // Later entries win: an identifier over a name, and the first skill with a name over the
+        // rest.
         let by_name = operation.skills.iter().rev().map(|skill| (&skill.name, &skill.identifier));
         let by_id = operation.skills.iter().map(|skill| (&skill.identifier, &skill.identifier));
         let identifiers: HashMap<&Text, &Text> = by_name.chain(by_id).collect();
@@ -83,7 +84,8 @@ impl StepSkillDelta {
     }
 }
 
-/// The calls of the step that ends `messages` that were answered without an error, with the answers.
+/// The calls of the step that ends `messages` that were answered without an error, with the
+/// answers.
 fn successful_calls(messages: &[Message]) -> Vec<(&ToolCall, &Content)> {
     let Some(at) = messages.iter().rposition(|message| message.role != Role::Tool) else {
         return Vec::new();

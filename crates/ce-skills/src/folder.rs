@@ -72,7 +72,8 @@ pub fn load_dir(path: &Path) -> io::Result<Loaded> {
     Ok(loaded)
 }
 
-/// A dangling link, or a folder that may not be entered, counts as having one, so that it is reported.
+/// A dangling link, or a folder that may not be entered, counts as having one, so that it is
+/// reported.
 fn skill_file(folder: &Path) -> Option<PathBuf> {
     let is_absent = |error: io::Error| {
         matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)

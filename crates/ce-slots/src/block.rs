@@ -91,7 +91,8 @@ impl Block {
         self
     }
 
-    /// Says that the block belongs to the current turn, so the cache layout sends it after the question.
+    /// Says that the block belongs to the current turn, so the cache layout sends it after the
+    /// question.
     pub fn for_turn(mut self) -> Self {
         self.is_for_turn = true;
         self.volatile()

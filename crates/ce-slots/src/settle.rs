@@ -81,7 +81,8 @@ pub fn settle(context: &mut Context<'_>) {
     put_back(&mut context.messages, blocks.into_iter().flatten(), copies);
 }
 
-/// Empties the messages that hold nothing but blocks, and gives those in the order of their numbers.
+/// Empties the messages that hold nothing but blocks, and gives those in the order of their
+/// numbers.
 fn take_blocks(context: &mut Context<'_>) -> Vec<Option<Current>> {
     let mut blocks: Vec<Option<Current>> = context.blocks.iter().map(|_| None).collect();
     let is_ours = |it: &Segment| it.block > 0 || it.origin == wrapper::ORIGIN || it.text.is_blank();

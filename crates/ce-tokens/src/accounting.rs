@@ -58,7 +58,8 @@ pub struct ToolTokens {
 /// Counts flat messages and the tools offered with them.
 ///
 /// Messages with the same [`trace.index`](ce_core::Trace::index), such as those of a flattened
-/// card, share a row. Those with none come last, a row each. If no message has one, positions serve.
+/// card, share a row. Those with none come last, a row each. If no message has one, positions
+/// serve.
 ///
 /// Media, per-message overhead and stored-only fields are not counted. Nor is what the pipeline has
 /// yet to turn into text: the inside of a card, or an attachment block.

@@ -69,7 +69,8 @@ impl Walk<'_> {
         whole.chain(question.map(|at| self.ledger.wrapper_tokens(at))).sum()
     }
 
-    /// Clips messages, and a question's wrapper, to one size: the largest that lets them fit `room`.
+    /// Clips messages, and a question's wrapper, to one size: the largest that lets them fit
+    /// `room`.
     fn share(&mut self, cut: Cut, messages: &[usize], question: Option<usize>, room: usize) {
         let mut sizes: Vec<_> = messages.iter().map(|&at| self.data_tokens(&[at], None)).collect();
         sizes.push(self.data_tokens(&[], question));

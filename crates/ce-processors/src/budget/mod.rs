@@ -114,8 +114,8 @@ pub struct BudgetSetup<'a> {
     pub memo: &'a TextMemo,
 }
 
-/// Cuts flat, paired messages until all that is sent fits the limit. After an error, the context has
-/// the prompt that did not fit.
+/// Cuts flat, paired messages until all that is sent fits the limit. After an error, the context
+/// has the prompt that did not fit.
 ///
 /// Cuts depend only on the history before them, so they stay put while it grows.
 pub fn fit_budget(context: &mut Context<'_>, setup: &BudgetSetup<'_>) -> Result<(), OverBudget> {

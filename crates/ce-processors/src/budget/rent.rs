@@ -30,7 +30,8 @@ impl Rent {
         self.moved_from
     }
 
-    /// Adds the forms of the groups up to `reach`. `cached` gives the cached tokens from a message on.
+    /// Adds the forms of the groups up to `reach`. `cached` gives the cached tokens from a message
+    /// on.
     pub(super) fn add_forms(
         &mut self,
         reach: usize,

@@ -10,8 +10,9 @@ use crate::summaries::summary_note;
 
 /// Removes what failed replies left behind, then keeps the last `count` groups of messages.
 ///
-/// Leading system messages, pins, the engine's summary and the current turn always stay. In the cache layout the window
-/// moves `count` groups at a time, so it holds at least that many and fewer than twice that.
+/// Leading system messages, pins, the engine's summary and the current turn always stay. In the
+/// cache layout the window moves `count` groups at a time, so it holds at least that many and fewer
+/// than twice that.
 pub fn truncate_history(context: &mut Context<'_>, count: Option<usize>) {
     leftovers::remove(&mut context.messages, &mut context.metadata.repairs);
     let before = context.messages.len();

@@ -79,7 +79,8 @@ fn is_time(value: &str) -> bool {
     let is_small =
         |word: &str| SMALL_WORDS.split(' ').any(|small| small.eq_ignore_ascii_case(word));
     let numbers = || value.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
-    // A month alone may be someone's name, and a year, a fraction and a zone are the only long numbers.
+    // A month alone may be someone's name, and a year, a fraction and a zone are the only long
+    // numbers.
     let has_name = words().any(is_name)
         && (numbers().count() > 0 || value.ends_with("day") || !value.is_ascii());
     let mut figures = value.split(|c: char| !(c.is_ascii_digit() || ":/.-".contains(c)));

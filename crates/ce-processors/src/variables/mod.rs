@@ -30,7 +30,8 @@ enum Reading {
 }
 
 /// Fills placeholders in instructions, in up to `depth` passes. What the user typed outside code
-/// counts too if the context trusts it. Of tool results, only activations and those of `variable_tools` count as instructions.
+/// counts too if the context trusts it. Of tool results, only activations and those of
+/// `variable_tools` count as instructions.
 pub fn fill_variables(
     context: &mut Context<'_>,
     variables: &Variables,

@@ -119,7 +119,8 @@ impl TimeRange {
     }
 }
 
-/// How much text the patterns of one position may search in all, beyond a few passes over the query.
+/// How much text the patterns of one position may search in all, beyond a few passes over the
+/// query.
 const PATTERN_BYTES: usize = 64 << 20;
 const PATTERN_PASSES: usize = 16;
 

@@ -14,7 +14,8 @@ pub use read::{Arguments, ArgumentsError, read_arguments};
 
 use crate::Manifest;
 
-/// Makes the arguments of a stored call valid JSON, since providers refuse a history with any other.
+/// Makes the arguments of a stored call valid JSON, since providers refuse a history with any
+/// other.
 ///
 /// `None` means that they are valid already and must stay as they are, which keeps prompt caches
 /// valid. What cannot be recovered, or nests past 128 levels, becomes `{}`.

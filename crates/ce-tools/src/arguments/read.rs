@@ -37,9 +37,10 @@ pub enum ArgumentsError {
 ///
 /// Arguments that are whole but misspelt are repaired: encoded twice, fenced, followed by a copy of
 /// themselves, with a trailing comma or a raw control character, with required keys inside a string
-/// value, or with a string for a value of another type. Empty ones are `{}`. No repair discards what
-/// could be an argument, and ones that were cut off are never returned, even if they could be closed:
-/// half a file must not be written. Of the schema, only the top-level `required` is checked.
+/// value, or with a string for a value of another type. Empty ones are `{}`. No repair discards
+/// what could be an argument, and ones that were cut off are never returned, even if they could be
+/// closed: half a file must not be written. Of the schema, only the top-level `required` is
+/// checked.
 pub fn read_arguments(
     arguments: &str,
     parameters: Option<&Json>,

@@ -47,7 +47,8 @@ impl ToolResolver {
     }
 
     /// The operation's tools, plus the `accumulated` activations and the delta's, less the delta's
-    /// deactivations. `allowed_tool_names`, even an empty list, then leaves only the tools it names.
+    /// deactivations. `allowed_tool_names`, even an empty list, then leaves only the tools it
+    /// names.
     pub fn resolve(
         &self,
         operation: &OperationToolSet,
@@ -117,7 +118,8 @@ impl ResolvedToolSet {
     }
 }
 
-/// A copy without the manifests of plugins that are off, whose instructions must not reach the prompt.
+/// A copy without the manifests of plugins that are off, whose instructions must not reach the
+/// prompt.
 fn enabled_part(operation: &OperationToolSet) -> ResolvedToolSet {
     let enabled: HashSet<&Text> = operation.enabled_tool_ids.iter().collect();
     let manifests = operation.manifest_map.iter().filter(|(id, _)| enabled.contains(id));
