@@ -1,11 +1,11 @@
-//! The skills that one step activates.
+//! The skills that one step activates, and those that its prompt then has.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use ce_core::{Content, Message, Role, Text, ToolCall, json};
 use serde::{Deserialize, Serialize};
 
-use crate::OperationSkillSet;
+use crate::{OperationSkillSet, Skill};
 
 /// A skill turned on during a run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -81,6 +81,26 @@ impl StepSkillDelta {
     pub fn accumulate(self, step: u32) -> impl Iterator<Item = SkillActivation> {
         let stamp = move |skill| SkillActivation { activated_at_step: Some(step), ..skill };
         self.activated_skills.into_iter().map(stamp)
+    }
+}
+
+impl OperationSkillSet {
+    /// Every skill, in order, as one step's prompt should have it: the request's `enabledSkills`.
+    ///
+    /// A skill that is pinned or was activated is marked so, with the latest content that is not
+    /// empty. With no content at all it stays listed, so that the model can still ask for it.
+    pub fn resolve(&self, delta: &StepSkillDelta, accumulated: &[SkillActivation]) -> Vec<Skill> {
+        let mut active: HashMap<&Text, Option<&Text>> =
+            self.enabled_plugin_ids.iter().map(|id| (id, None)).collect();
+        for activation in accumulated.iter().chain(&delta.activated_skills) {
+            let latest = active.entry(&activation.identifier).or_default();
+            *latest = activation.content.non_empty().or(*latest);
+        }
+        let resolve = |skill: &Skill| {
+            let content = active.get(&skill.identifier)?.or(skill.content.non_empty())?;
+            Some(Skill { activated: true, content: content.clone(), ..skill.clone() })
+        };
+        self.skills.iter().map(|skill| resolve(skill).unwrap_or_else(|| skill.clone())).collect()
     }
 }
 

@@ -1,6 +1,5 @@
-//! The skills of a run, and of each of its steps.
+//! The skills of a run.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use ce_core::{Text, json};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Skill, SkillActivation, StepSkillDelta};
+use crate::Skill;
 
 type EnableChecker = dyn Fn(&Skill) -> bool + Send + Sync;
 
@@ -64,24 +63,4 @@ pub struct OperationSkillSet {
     /// The usable skills.
     #[serde(deserialize_with = "json::or_default")]
     pub skills: Vec<Skill>,
-}
-
-impl OperationSkillSet {
-    /// Every skill, in order, as one step's prompt should have it: the request's `enabledSkills`.
-    ///
-    /// A skill that is pinned or was activated is marked so, with the latest content that is not
-    /// empty. With no content at all it stays listed, so that the model can still ask for it.
-    pub fn resolve(&self, delta: &StepSkillDelta, accumulated: &[SkillActivation]) -> Vec<Skill> {
-        let mut active: HashMap<&Text, Option<&Text>> =
-            self.enabled_plugin_ids.iter().map(|id| (id, None)).collect();
-        for activation in accumulated.iter().chain(&delta.activated_skills) {
-            let latest = active.entry(&activation.identifier).or_default();
-            *latest = activation.content.non_empty().or(*latest);
-        }
-        let resolve = |skill: &Skill| {
-            let content = active.get(&skill.identifier)?.or(skill.content.non_empty())?;
-            Some(Skill { activated: true, content: content.clone(), ..skill.clone() })
-        };
-        self.skills.iter().map(|skill| resolve(skill).unwrap_or_else(|| skill.clone())).collect()
-    }
 }

@@ -1,32 +1,11 @@
 //! One `SKILL.md` file.
 
-use ce_core::Text;
-use ce_core::json::{self, ReadError};
+use ce_core::{Text, json};
 
-use crate::Skill;
 use crate::front_matter::field;
+use crate::{ParseError, Skill};
 
 const FENCE: &str = "---";
-
-/// Why a file is not a skill.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum ParseError {
-    /// It is not text.
-    #[error(transparent)]
-    Unreadable(#[from] ReadError),
-    /// It does not start with front matter.
-    #[error("no front matter: start with `---`, then `name:` and `description:`, then `---`")]
-    NoFrontMatter,
-    /// Its front matter never ends.
-    #[error("the front matter has no closing `---` line")]
-    UnclosedFrontMatter,
-    /// This key is absent or empty.
-    #[error("the front matter has no `{0}`")]
-    Missing(&'static str),
-    /// This key's value is not text.
-    #[error("cannot read `{0}` as text; put its value in matching quotes")]
-    NotText(&'static str),
-}
 
 /// Reads the bytes of a `SKILL.md`: YAML front matter with `name` and `description`, then the body.
 ///

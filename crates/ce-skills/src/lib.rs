@@ -29,10 +29,12 @@ mod engine;
 mod file;
 mod folder;
 mod front_matter;
+mod parse_error;
 mod skill;
 
 pub use delta::{SkillActivation, SkillSignals, StepSkillDelta};
 pub use engine::{OperationSkillSet, SkillEngine};
-pub use file::{ParseError, parse};
+pub use file::parse;
 pub use folder::{LoadError, LoadFailure, Loaded, load_dir};
+pub use parse_error::ParseError;
 pub use skill::Skill;

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::name::Naming;
+use crate::naming::Naming;
 use crate::{Api, Candidate, Manifest, ManifestMap};
 
 /// The tools that a run asks for.

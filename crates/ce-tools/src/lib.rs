@@ -7,6 +7,8 @@ mod loader;
 mod manifest;
 mod members;
 mod name;
+mod name_resolver;
+mod naming;
 mod parameters;
 mod step;
 
@@ -20,7 +22,8 @@ pub use loader::{Loading, ManifestLoader};
 pub use manifest::{
     Api, Manifest, ManifestMap, Meta, Validated, is_valid_manifest, validate_manifests,
 };
-pub use name::{NameResolver, ResolvedName, SEPARATOR, generate_name};
+pub use name::{SEPARATOR, generate_name};
+pub use name_resolver::{NameResolver, ResolvedName};
 pub use parameters::normalize;
 pub use step::{
     Activation, ActivationSource, Executor, OperationToolSet, ResolvedToolSet, StepSignals,

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::delta::ALL;
 use super::{Activation, Executor, OperationToolSet, StepToolDelta, ToolSource};
-use crate::name::Naming;
+use crate::naming::Naming;
 use crate::{Api, Manifest, ManifestMap};
 
 /// What one step offers, and what it needs to run the calls that come back.

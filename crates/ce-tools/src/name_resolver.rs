@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 use ce_core::{Text, ToolCall};
 
-use super::{SEPARATOR, hash};
 use crate::Manifest;
+use crate::name::{SEPARATOR, hash};
 
 const BUILTIN: Text = Text::from_static("builtin");
 

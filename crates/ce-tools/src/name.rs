@@ -1,14 +1,8 @@
 //! Tool names: one string that every provider accepts, made of a plugin's id and an API's name.
 
-mod naming;
-mod resolve;
-
 use ce_core::{Text, ToolCall};
 use md5::{Digest, Md5};
 use smallvec::SmallVec;
-
-pub(crate) use naming::Naming;
-pub use resolve::{NameResolver, ResolvedName};
 
 /// What stands between the identifier, the API name and the type in a generated name.
 pub const SEPARATOR: &str = ToolCall::SEPARATOR;
@@ -75,6 +69,6 @@ fn join(parts: &[NamePart<'_>]) -> Text {
     Text::new(str::from_utf8(&name).unwrap_or_default())
 }
 
-fn hash(text: &str) -> Text {
+pub(crate) fn hash(text: &str) -> Text {
     join(&[NamePart { text, hashed: true }])
 }
