@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts, Tool};
 use ce_models::Model;
-use ce_processors::engine_tools::{self, ACTIVATE_SKILL, Answering, RECALL};
-use ce_processors::{Fitting, ShortForms};
+use ce_processors::engine_tools::{self, Answering, EngineTool};
+use ce_processors::{BudgetSetup, TextMemo};
 use ce_wire::Settings;
 
 use crate::counting::{Chosen, Counters};
@@ -23,7 +23,7 @@ const STRETCH: usize = 8_000;
 #[derive(Default)]
 pub(crate) struct Memory {
     pub(crate) counters: Counters,
-    pub(crate) forms: ShortForms,
+    pub(crate) texts: TextMemo,
 }
 
 /// What the step does about a prompt that is over the limit.
@@ -51,7 +51,7 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
         // Even dense text has more bytes than tokens, so an answer is not clipped in its turn.
         let stretch =
             largest.map_or(STRETCH, |tokens| tokens.saturating_add(tokens / 2).clamp(200, STRETCH));
-        engine_tools::answer_engine_calls(context, &Answering { stretch, forms: &memory.forms });
+        engine_tools::answer_engine_calls(context, &Answering { stretch, memo: &memory.texts });
         ce_processors::apply_summary(context);
         ce_slots::settle(context);
 
@@ -63,7 +63,7 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
             return Ok(());
         };
         let model = &settings.model_name();
-        let fitting = Fitting {
+        let setup = BudgetSetup {
             budget,
             limit: limit.ok_or_else(|| Error::NoWindow(model.to_string()))?,
             reserve: settings.reserve_output.unwrap_or_default(),
@@ -71,9 +71,9 @@ pub(crate) fn step(memory: Arc<Memory>, overflow: Overflow) -> impl Processor<Re
             model,
             counter: &counter,
             costs,
-            forms: &memory.forms,
+            memo: &memory.texts,
         };
-        match ce_processors::fit_budget(context, &fitting) {
+        match ce_processors::fit_budget(context, &setup) {
             Err(error) if overflow == Overflow::Fails => Err(Error::OverBudget(error).into()),
             _ => Ok(()),
         }
@@ -128,12 +128,12 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
         && request.is_agent()
         && skills.enabled_skills.iter().any(|it| !it.activated)
     {
-        engine_tools::offer_engine_tool(context, ACTIVATE_SKILL);
+        EngineTool::ActivateSkill.offer(context);
     }
     if request.budget.as_ref().is_some_and(|budget| budget.recall == Some(true))
         && !measures.is_some_and(|it| first_function_would_clash(context, &it.settings))
     {
-        engine_tools::offer_engine_tool(context, RECALL);
+        EngineTool::Recall.offer(context);
     }
     if let Some((search, Measures { settings, costs, counter, .. })) =
         request.tool_search.as_ref().zip(measures)

@@ -1,18 +1,10 @@
 //! The last step: only messages that a model can take are left.
 
-use ce_core::{Context, Message, Repair, RepairKind, Role};
+use ce_core::{Context, RepairKind, Role};
 
-use crate::history::is_leftover;
-
-/// Whether a flat message has something to send.
-pub(crate) fn has_content(message: &Message) -> bool {
-    match message.role {
-        Role::Tool => true,
-        Role::Assistant => !is_leftover(message),
-        Role::System | Role::User => !message.content.is_empty(),
-        _ => !message.content.is_blank(),
-    }
-}
+use crate::emptiness::has_content;
+use crate::flatten::UNOPENED;
+use crate::report::Report;
 
 /// Makes a message of any other role than the four standard ones a user message, and drops
 /// messages that have nothing to send.
@@ -20,22 +12,29 @@ pub fn clean_up(context: &mut Context<'_>) {
     let mut standard = 0;
     let repairs = &mut context.metadata.repairs;
     context.messages.retain_mut(|message| {
+        if message.card.take().is_some_and(|card| card.lists().any(|list| !list.is_empty())) {
+            repairs.report(RepairKind::BlockDropped, &message.id, UNOPENED);
+        }
+        if !message.role.is_flat() && !message.calls.is_empty() {
+            let detail = "left out the calls of a message that is not the assistant's";
+            repairs.report(RepairKind::BlockDropped, &message.id, detail);
+        }
         let keep = has_content(message);
         if !keep {
-            repairs.push(Repair::new(
+            repairs.report(
                 RepairKind::EmptyMessage,
                 &message.id,
                 "removed a message with nothing to send",
-            ));
+            );
         } else if message.role.is_flat() {
             standard += 1;
         } else {
             message.role = Role::User;
-            repairs.push(Repair::new(
+            repairs.report(
                 RepairKind::UnknownRole,
                 &message.id,
                 "sent a message of another role as the user's",
-            ));
+            );
         }
         keep
     });

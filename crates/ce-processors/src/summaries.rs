@@ -1,9 +1,12 @@
 //! The summaries that the engine asked for, as stored rows.
 
-use ce_core::{Content, Context, Message, Part, Repair, RepairKind, Role, Rows, SummaryNote, Text};
+use ce_core::{Content, Context, Json, Message, Part, RepairKind, Role, Rows, SummaryNote, Text};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use twox_hash::XxHash3_128;
 
-use crate::history::is_leftover;
+use crate::emptiness::is_leftover;
+use crate::report::Report;
 
 /// Removes every summary of the engine's but the newest that still holds for `agent`. It must see
 /// the rows as they are stored. With `may_ask`, it leaves what a new summary needs in the context.
@@ -24,7 +27,7 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
                     (newest, ignored) = (Some(at), Vec::new());
                 } else if !note.digest.is_empty() {
                     let detail = "a summary is not sent, since its rows have changed";
-                    ignored.push(Repair::new(RepairKind::SummaryIgnored, &message.id, detail));
+                    ignored.report(RepairKind::SummaryIgnored, &message.id, detail);
                 }
             }
         }
@@ -39,13 +42,27 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
 /// A note that is damaged reads as that of a summary that failed.
 pub(crate) fn summary_note(message: &Message) -> Option<SummaryNote> {
     let replay = message.replay().filter(|_| message.trace.stored_role == Role::CompressedGroup)?;
-    let note = || replay.notes().and_then(|notes| notes.summary.clone()).unwrap_or_default();
-    replay.json().may_contain("summary").then(note)
+    let sound = replay.notes().and_then(|notes| notes.summary.clone());
+    sound.or_else(|| has_summary_key(replay.json()).then(SummaryNote::default))
+}
+
+fn has_summary_key(replay: &Json) -> bool {
+    #[derive(Deserialize)]
+    struct Replay {
+        notes: Notes,
+    }
+    #[derive(Deserialize)]
+    struct Notes {
+        summary: Option<IgnoredAny>,
+    }
+
+    replay.may_contain("summary")
+        && replay.parse().is_ok_and(|Replay { notes }| notes.summary.is_some())
 }
 
 /// A digest of what rows say. It is a sum, so that it holds when an application regroups them into
-/// cards, and leaves out what a database may change: ids, times, a link's query and the order of keys.
-/// Stored summaries hold these digests: changing what is hashed makes them void.
+/// cards, and leaves out what a database may change: ids, times, a link's query and the order of
+/// keys. Stored summaries hold these digests: changing what is hashed makes them void.
 #[derive(Default)]
 struct Digest {
     sum: u128,

@@ -2,10 +2,10 @@
 
 use ce_core::json::or_default;
 use ce_core::{Context, Layout, Text};
-use ce_slots::{Block, Slot};
+use ce_slots::{Block, Slot, place_all};
 use serde::{Deserialize, Serialize};
 
-use crate::markup::{Markup, block_of, place_all};
+use crate::markup::{Markup, block_of};
 
 const BEHAVIOR: &str = "Fit in and be brief. If context is missing, call readMessages rather than \
     ask. Mention no UI of other products.";
@@ -27,7 +27,8 @@ pub struct BotPlatformContext {
     pub warnings: Vec<Text>,
 }
 
-/// Adds the platform's rules to the system message. The cache layout sends the warnings in the tail.
+/// Adds the platform's rules to the system message. The cache layout sends the warnings in the
+/// tail.
 pub fn inject(context: &mut Context<'_>, platform: Option<&BotPlatformContext>) {
     let Some(platform) = platform else { return context.idle() };
     let warnings = platform.warnings.as_slice();
@@ -45,13 +46,13 @@ fn rules(platform: &BotPlatformContext, warnings: &[Text]) -> Block {
     let mut block = Block::new();
     block.tag("bot_platform_context").attr("platform", &platform.platform_name).lines(|block| {
         block.line("You are a member of this ").escaped(&platform.platform_name).markup(" chat.");
-        block.gap().prose("behavior", BEHAVIOR);
-        block.gap().prose("message_delivery", DELIVERY);
+        block.newline().prose("behavior", BEHAVIOR);
+        block.newline().prose("message_delivery", DELIVERY);
         if platform.supports_markdown == Some(false) {
-            block.gap().prose("formatting", FORMATTING);
+            block.newline().prose("formatting", FORMATTING);
         }
         if !warnings.is_empty() {
-            write_warnings(block.gap(), warnings);
+            write_warnings(block.newline(), warnings);
         }
     });
     block

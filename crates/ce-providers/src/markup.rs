@@ -1,12 +1,9 @@
 //! Shapes that many blocks share.
 
-use ce_core::{Context, Text};
-use ce_slots::{Block, Slot, place};
+use ce_core::Text;
+use ce_slots::Block;
 
 pub(crate) trait Markup {
-    /// Leaves a blank line before what follows, unless nothing has been written.
-    fn gap(&mut self) -> &mut Self;
-
     /// An element of escaped text, left out if that is empty.
     fn field(&mut self, indent: usize, name: &'static str, text: &str);
 
@@ -29,10 +26,6 @@ pub(crate) trait Markup {
 }
 
 impl Markup for Block {
-    fn gap(&mut self) -> &mut Self {
-        self.newline()
-    }
-
     fn field(&mut self, indent: usize, name: &'static str, text: &str) {
         if !text.is_empty() {
             self.indented(indent, name).text(text);
@@ -80,27 +73,7 @@ pub(crate) fn block_of(fill: impl FnOnce(&mut Block)) -> Block {
     block
 }
 
-/// The text that `fill` writes.
-pub(crate) fn written(fill: impl FnOnce(&mut Block)) -> Text {
-    block_of(fill).into_passage("").to_text()
-}
-
 /// The block, unless it is only whitespace.
 pub(crate) fn unless_blank(block: Block) -> Option<Block> {
     (!block.is_blank()).then_some(block)
-}
-
-/// Places each block that there is. With none, the running step was idle.
-pub(crate) fn place_all<const N: usize>(
-    context: &mut Context<'_>,
-    blocks: [(Slot, Option<Block>); N],
-) {
-    if blocks.iter().all(|(_, block)| block.is_none()) {
-        context.idle();
-    }
-    for (slot, block) in blocks {
-        if let Some(block) = block {
-            place(context, slot, block);
-        }
-    }
 }

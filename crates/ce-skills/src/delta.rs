@@ -1,14 +1,11 @@
-//! The skills that one step activates.
+//! The skills that one step activates, and those that its prompt then has.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use ce_core::{Content, Message, Role, Text, ToolCall, json};
 use serde::{Deserialize, Serialize};
 
-use crate::OperationSkillSet;
-
-/// The function through which a model asks for a skill.
-const ACTIVATE_SKILL: &str = "activateSkill";
+use crate::{OperationSkillSet, Skill};
 
 /// A skill turned on during a run.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -20,7 +17,7 @@ pub struct SkillActivation {
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub content: Text,
     /// The step at which it was accumulated.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "json::whole", skip_serializing_if = "Option::is_none")]
     pub activated_at_step: Option<u32>,
 }
 
@@ -67,7 +64,8 @@ impl StepSkillDelta {
         let mentioned = signals.mentioned_skill_ids.iter().filter(|id| active.insert(id));
         let mentioned = mentioned.map(|id| SkillActivation::new(id, Text::EMPTY));
 
-        // Later entries win: an identifier over a name, and the first skill with a name over the rest.
+        // Later entries win: an identifier over a name, and the first skill with a name over the
+        // rest.
         let by_name = operation.skills.iter().rev().map(|skill| (&skill.name, &skill.identifier));
         let by_id = operation.skills.iter().map(|skill| (&skill.identifier, &skill.identifier));
         let identifiers: HashMap<&Text, &Text> = by_name.chain(by_id).collect();
@@ -86,7 +84,28 @@ impl StepSkillDelta {
     }
 }
 
-/// The calls of the step that ends `messages` that were answered without an error, with the answers.
+impl OperationSkillSet {
+    /// Every skill, in order, as one step's prompt should have it: the request's `enabledSkills`.
+    ///
+    /// A skill that is pinned or was activated is marked so, with the latest content that is not
+    /// empty. With no content at all it stays listed, so that the model can still ask for it.
+    pub fn resolve(&self, delta: &StepSkillDelta, accumulated: &[SkillActivation]) -> Vec<Skill> {
+        let mut active: HashMap<&Text, Option<&Text>> =
+            self.enabled_plugin_ids.iter().map(|id| (id, None)).collect();
+        for activation in accumulated.iter().chain(&delta.activated_skills) {
+            let latest = active.entry(&activation.identifier).or_default();
+            *latest = activation.content.non_empty().or(*latest);
+        }
+        let resolve = |skill: &Skill| {
+            let content = active.get(&skill.identifier)?.or(skill.content.non_empty())?;
+            Some(Skill { activated: true, content: content.clone(), ..skill.clone() })
+        };
+        self.skills.iter().map(|skill| resolve(skill).unwrap_or_else(|| skill.clone())).collect()
+    }
+}
+
+/// The calls of the step that ends `messages` that were answered without an error, with the
+/// answers.
 fn successful_calls(messages: &[Message]) -> Vec<(&ToolCall, &Content)> {
     let Some(at) = messages.iter().rposition(|message| message.role != Role::Tool) else {
         return Vec::new();
@@ -117,9 +136,7 @@ fn requested_skill(call: &ToolCall) -> Option<Text> {
         name: Text,
     }
 
-    // A call in API form still has its generated name, such as `lobe-skills____activateSkill`.
-    let api_name = call.api_name.split("____").nth(1).unwrap_or(&call.api_name);
-    if api_name != ACTIVATE_SKILL {
+    if call.function().1 != ToolCall::ACTIVATE_SKILL {
         return None;
     }
     let Arguments { identifier, name } = json::from_str(call.arguments.as_str()).ok()?;

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use ce_core::{Kind, Passage, Segment, Text};
 use smallvec::SmallVec;
 
-use crate::escape::{Entities, escape, guarded, push_escaped};
+use crate::escape::{Entities, escape, guard, guarded, push_escaped};
 
 /// The origin of a segment until its block is placed.
 const UNPLACED: &str = "";
+const MAX_NAME_CHARS: usize = 64;
 
 /// Text to inject, built line by line. Long bodies are shared, not copied.
 ///
@@ -58,6 +59,17 @@ impl Block {
         block
     }
 
+    /// A block of data in an element whose name is input. A character that a name cannot have is
+    /// written as `_`.
+    pub fn of_element(name: &str, data: &Text) -> Self {
+        let allowed = |c: char| if c.is_alphanumeric() || "-.".contains(c) { c } else { '_' };
+        let name: String = name.chars().take(MAX_NAME_CHARS).map(allowed).collect();
+        let mut block = Self::new();
+        block.markup("<").markup(&name).markup(">\n").verbatim(&guard(data, &[&name]));
+        block.line("</").markup(&name).markup(">");
+        block
+    }
+
     /// A block of instructions alone.
     pub fn of_instruction(text: &Text) -> Self {
         let mut block = Self::new();
@@ -79,7 +91,8 @@ impl Block {
         self
     }
 
-    /// Says that the block belongs to the current turn, so the cache layout sends it after the question.
+    /// Says that the block belongs to the current turn, so the cache layout sends it after the
+    /// question.
     pub fn for_turn(mut self) -> Self {
         self.is_for_turn = true;
         self.volatile()
@@ -181,8 +194,17 @@ impl Block {
     /// Opens an element on a new line, after `indent` spaces.
     #[inline]
     pub fn indented(&mut self, indent: usize, name: &'static str) -> Tag<'_> {
+        let before = (self.pending.len(), self.started);
         self.newline().pad(indent).markup("<").markup(name);
-        Tag { block: self, name, indent }
+        Tag { block: self, name, indent, before }
+    }
+
+    /// Lets `fill` write, and says whether it did.
+    pub fn grows_by(&mut self, fill: impl FnOnce(&mut Self)) -> bool {
+        let length = |block: &Self| (block.segments.segments().len(), block.pending.len());
+        let before = length(self);
+        fill(self);
+        length(self) != before
     }
 
     /// The finished text, all of whose new segments come from `origin`.
@@ -224,6 +246,8 @@ pub struct Tag<'a> {
     block: &'a mut Block,
     name: &'static str,
     indent: usize,
+    /// The block's `pending` length and `started` before the element.
+    before: (usize, bool),
 }
 
 impl Tag<'_> {
@@ -274,6 +298,17 @@ impl Tag<'_> {
             fill(block);
             block.newline().pad(indent);
         });
+    }
+
+    /// Like [`lines`](Self::lines), but leaves the element out if `fill` writes nothing.
+    pub fn lines_unless_empty(self, fill: impl FnOnce(&mut Block)) {
+        let Self { block, name, indent, before } = self;
+        let mut has_lines = false;
+        Tag { block, name, indent, before }.lines(|block| has_lines = block.grows_by(fill));
+        if !has_lines {
+            block.pending.truncate(before.0);
+            block.started = before.1;
+        }
     }
 
     /// Ends the element with data on the lines between its tags.

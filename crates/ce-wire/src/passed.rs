@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::quality::RandomState;
 
-const SLOT_BITS: u32 = 12;
+const SLOT_BITS: u32 = 11;
 
 /// Seeded at random, so that nobody can make two texts collide.
 pub(crate) static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);

@@ -79,6 +79,7 @@ pub struct TaskCallback {
 #[serde(default, rename_all = "camelCase")]
 pub struct Usage {
     /// Output tokens, reasoning included.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub total_output_tokens: Option<f64>,
 }
 
@@ -155,6 +156,7 @@ pub struct Snapshot {
     /// The function's arguments, as an object.
     pub arguments: Option<Json>,
     /// What was read.
+    #[serde(deserialize_with = "Content::read_result")]
     pub content: Content,
     /// How the read failed.
     #[serde(deserialize_with = "ToolError::read")]

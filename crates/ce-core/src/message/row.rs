@@ -6,11 +6,12 @@
 use serde::de::{Error, IgnoredAny, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::content::ByRole;
 use super::{
     Content, File, Media, Message, MessageMetadata, Place, Plugin, Reasoning, Role, ToolCall,
     ToolError, ToolState, Usage,
 };
-use crate::json::{ReadError, capture, or_default, scalar};
+use crate::json::{capture, or_default, scalar};
 use crate::{Json, Text};
 
 /// Makes the key's enum, the reader, and the struct that is written and that the schema describes.
@@ -85,9 +86,9 @@ row! {
     #[cfg_attr(feature = "schema", schemars(with = "Json"))]
     "content" content: Option<Content> {
         read: {
-            let error;
-            AnyContent(message.content, error) = map.next_value()?;
-            store(error, later, |to, error| to.content_error = Some(error));
+            let by_role;
+            AnyContent(message.content, by_role) = map.next_value()?;
+            store(by_role, later, |to, by_role| to.by_role = Some(by_role));
         },
         write: Some(message.content)
     }
@@ -260,21 +261,20 @@ struct Failure(#[serde(deserialize_with = "ToolError::read")] Option<ToolError>)
 #[serde(transparent)]
 struct List(#[serde(deserialize_with = "super::read_messages")] Vec<Message>);
 
-/// Content, and the error if only a result may be so.
-struct AnyContent(Content, Option<String>);
+/// Content, and what the row's role may change about it.
+struct AnyContent(Content, Option<ByRole>);
 
 impl<'de> Deserialize<'de> for AnyContent {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (content, error) = capture(deserializer, Content::of_result)?;
-        Ok(Self(content, error.map(|error| error.to_string())))
+        capture(deserializer, Content::of_any).map(|(content, by_role)| Self(content, by_role))
     }
 }
 
 /// Fields that stand in for others, and so wait until the whole row is read.
 #[derive(Default)]
 pub(super) struct Fallbacks {
-    content_error: Option<String>,
+    by_role: Option<ByRole>,
     tool_calls: Vec<ToolCall>,
     plugin_state: ToolState,
     reasoning_content: Text,
@@ -286,8 +286,9 @@ pub(super) struct Fallbacks {
 
 impl Fallbacks {
     pub(super) fn apply<E: Error>(self, message: &mut Message) -> Result<(), E> {
-        if let Some(error) = self.content_error.filter(|_| message.role != Role::Tool) {
-            return Err(E::custom(ReadError::within("content", &error).nested()));
+        if let Some(by_role) = self.by_role {
+            let read = by_role.apply(message.role, &mut message.content);
+            read.map_err(|error| E::custom(error.nested()))?;
         }
         if message.calls.is_empty() {
             message.calls = self.tool_calls;

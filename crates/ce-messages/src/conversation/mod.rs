@@ -3,12 +3,11 @@
 mod overflow;
 mod turn;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ce_core::json::ReadError;
-use ce_core::{Content, Json, Layout, Message, Part, Text, ToolError};
+use ce_core::{Content, Json, Layout, Message, Text, ToolError};
 use ce_processors::Budget;
 use ce_wire::{Reply, ReplyError, Target};
 
@@ -143,24 +142,7 @@ impl Conversation {
 
     /// What a tool gave, as content: a string, an MCP result, a list of blocks or any other JSON.
     pub fn output(json: &Json) -> Content {
-        const TEXT_KEYS: [&str; 6] =
-            ["type", "text", "annotations", "_meta", "citations", "cache_control"];
-        // Rows of data can have a `type` and a `text` too, and a block would lose the rest.
-        let is_data = |row: &BTreeMap<String, Json>| {
-            row.contains_key("text") && row.keys().any(|key| !TEXT_KEYS.contains(&key.as_str()))
-        };
-        let has_blocks = json.is_list()
-            && json
-                .parse::<Vec<_>>()
-                .is_ok_and(|rows| !rows.is_empty() && !rows.iter().any(is_data));
-        match json.as_text() {
-            Some(text) => text.into(),
-            None if json.is_null() => Text::EMPTY.into(),
-            None => has_blocks
-                .then(|| json.parse().ok())
-                .flatten()
-                .unwrap_or_else(|| vec![Part::json(json)].into()),
-        }
+        Content::of_output(json)
     }
 
     /// Adds a list of messages in any shape.

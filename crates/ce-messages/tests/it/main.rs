@@ -13,6 +13,8 @@ mod explain;
 #[cfg(feature = "tiktoken")]
 mod fixtures;
 mod imports;
+mod injectors;
+mod kept;
 mod long_runs;
 mod loopback;
 mod planted;

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use ce_core::{Content, Form, Kind, Message, Part, Passage, Role, STORED, Segment, Text};
+use ce_slots::wrapper;
 
-use super::ShortForms;
-use super::clip::{Noting, clip, spliced};
+use super::arguments;
+use super::clip::{ClipNote, clip, spliced};
+use crate::TextMemo;
 
 /// What a message may keep. A cut only ever lowers these.
 #[derive(Clone)]
@@ -37,24 +39,29 @@ impl Keep {
         stub: None,
     };
 
-    pub(super) fn apply(&self, whole: &Message, forms: &ShortForms, noting: Noting<'_>) -> Message {
+    pub(super) fn apply(
+        &self,
+        whole: &Message,
+        memo: &TextMemo,
+        clip_note: ClipNote<'_>,
+    ) -> Message {
         let mut message = whole.clone();
         message.trace.form = if self.reasoning { Form::Clipped } else { Form::Old };
         if !self.wrapper {
             for text in message.content.passages_mut() {
-                text.split_off(text.position(Kind::WrapperStart).unwrap_or(usize::MAX));
+                text.split_off(wrapper::words_range(text).end);
             }
-        } else if let Some(text) = self.text(whole, noting) {
+        } else if let Some(text) = self.text(whole, clip_note) {
             set_text(&mut message.content, text);
         }
         if let Content::Parts(parts) = &mut message.content {
-            self.remove_parts(parts, noting.step);
+            self.remove_parts(parts, clip_note.step);
             if let [Part::Text { text, .. }] = &mut parts[..] {
                 message.content = std::mem::take(text).into();
             }
         }
         for call in &mut message.calls {
-            call.arguments = forms.arguments(&call.arguments, self.arguments);
+            call.arguments = arguments::clipped(&call.arguments, self.arguments, memo);
             if !self.reasoning {
                 call.thought_signature = Text::EMPTY;
             }
@@ -64,27 +71,24 @@ impl Keep {
     }
 
     /// All of its text as one passage, if that changes.
-    fn text(&self, message: &Message, noting: Noting<'_>) -> Option<Passage> {
+    fn text(&self, message: &Message, clip_note: ClipNote<'_>) -> Option<Passage> {
         let mut text = joined(&message.content);
         let words = words(&text, message);
         if let Some(stub) = &self.stub {
-            return Some(spliced(&text, words, [Segment::data(stub, noting.step)]));
+            return Some(spliced(&text, words, [Segment::data(stub, clip_note.step)]));
         }
-        // The wrapper opens with two segments, and closes with one.
-        let start = text.position(Kind::WrapperStart).map(|start| start + 2);
-        let data = start.zip(text.position(Kind::WrapperEnd)).filter(|(start, end)| start < end);
-        let lost_data =
-            data.is_some_and(|(start, end)| clip(&mut text, start..end, self.data, noting));
-        (clip(&mut text, words, self.words, noting) || lost_data).then_some(text)
+        let lost_data = wrapper::data_range(&text)
+            .is_some_and(|data| clip(&mut text, data, self.data, clip_note));
+        (clip(&mut text, words, self.words, clip_note) || lost_data).then_some(text)
     }
 
     fn remove_parts(&self, parts: &mut Vec<Part>, step: &'static str) {
         let mut media = 0;
         parts.retain(|part| {
-            media += usize::from(is_media(part));
+            media += usize::from(part.is_media());
             match part {
                 Part::Text { .. } => true,
-                _ if is_media(part) => media <= self.media,
+                _ if part.is_media() => media <= self.media,
                 _ => self.reasoning,
             }
         });
@@ -93,14 +97,6 @@ impl Keep {
                 format!("[{} of {media} attachments removed to save space.]", media - self.media);
             parts.push(Passage::from(Segment::data(note, step)).into());
         }
-    }
-}
-
-pub(super) fn is_media(part: &Part) -> bool {
-    match part {
-        Part::Text { .. } | Part::Thinking { .. } => false,
-        Part::Other(json) => !json.may_contain("redacted_thinking"),
-        _ => true,
     }
 }
 
@@ -113,7 +109,7 @@ pub(super) fn is_result(message: &Message) -> bool {
 fn words(text: &Passage, message: &Message) -> Range<usize> {
     let (segments, is_own) = (text.segments(), |segment: &Segment| segment.kind == Kind::Stored);
     if message.role == Role::Tool || !is_result(message) {
-        return 0..text.position(Kind::WrapperStart).unwrap_or(segments.len());
+        return wrapper::words_range(text);
     }
     let start = segments.iter().position(is_own).unwrap_or(0);
     start..segments.iter().rposition(is_own).map_or(0, |last| last + 1)

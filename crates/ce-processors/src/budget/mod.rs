@@ -1,17 +1,23 @@
 //! Making a prompt fit a context window, and lose the least useful things first.
 
 mod arguments;
+mod calls;
 mod clip;
 mod compaction;
 mod correction;
+mod cut_kind;
 mod cuts;
+mod edge;
 mod form;
 mod groups;
 mod last_cuts;
 mod ledger;
 mod names;
 mod old_forms;
-mod short_forms;
+mod outcome;
+mod rent;
+mod stubs;
+mod summary;
 mod thrift;
 mod walk;
 
@@ -19,8 +25,9 @@ use ce_core::json::{or_default, whole};
 use ce_core::{Context, CountTokens, TargetCosts, Text};
 use serde::{Deserialize, Serialize};
 
-pub use compaction::{Compaction, apply_summary};
-pub use short_forms::ShortForms;
+use crate::TextMemo;
+pub use compaction::Compaction;
+pub use summary::apply_summary;
 pub use thrift::Thrift;
 
 const DEFAULT_RESERVE: usize = 4096;
@@ -88,7 +95,7 @@ pub struct OverBudget {
 
 /// A budget, and all that applying it takes.
 #[derive(Clone, Copy)]
-pub struct Fitting<'a> {
+pub struct BudgetSetup<'a> {
     /// The budget. Its window, reserve and tokenizer have gone into the fields below.
     pub budget: &'a Budget,
     /// The most tokens that the prompt may have.
@@ -103,27 +110,27 @@ pub struct Fitting<'a> {
     pub counter: &'a dyn CountTokens,
     /// What the target adds.
     pub costs: &'a dyn TargetCosts,
-    /// The short forms that earlier builds made.
-    pub forms: &'a ShortForms,
+    /// The stubs and clipped arguments that earlier builds made.
+    pub memo: &'a TextMemo,
 }
 
-/// Cuts flat, paired messages until all that is sent fits the limit. After an error, the context has
-/// the prompt that did not fit.
+/// Cuts flat, paired messages until all that is sent fits the limit. After an error, the context
+/// has the prompt that did not fit.
 ///
 /// Cuts depend only on the history before them, so they stay put while it grows.
-pub fn fit_budget(context: &mut Context<'_>, fitting: &Fitting<'_>) -> Result<(), OverBudget> {
-    let mut walk = walk::Walk::new(ledger::Ledger::new(context, fitting));
+pub fn fit_budget(context: &mut Context<'_>, setup: &BudgetSetup<'_>) -> Result<(), OverBudget> {
+    let mut walk = walk::Walk::new(ledger::Ledger::new(context, setup));
     let groups = groups::groups(&context.messages, &walk.keep_tools);
     let outcome = walk.replay(&groups);
     let rows = context.rows.as_ref().filter(|_| outcome.is_ok());
     if let Some(asking) = rows.and_then(|rows| walk.asking(rows, &groups)) {
         asking.apply(context);
-        return fit_budget(context, &Fitting { compaction: None, ..*fitting });
+        return fit_budget(context, &BudgetSetup { compaction: None, ..*setup });
     }
     let (counted, tokens) = (walk.ledger.total(), walk.corrected(walk.size()));
     let (edges, cuts) = (walk.edges(), walk.ledger.close());
-    cuts.apply(context, edges, [("limit", fitting.limit), ("tokens", tokens)]);
+    cuts.apply(context, edges, [("limit", setup.limit), ("tokens", tokens)]);
     context.notes.size =
-        Some(ce_core::PromptSize { model: fitting.model.clone(), counted, billed: 0 });
+        Some(ce_core::PromptSize { model: setup.model.clone(), counted, billed: 0 });
     outcome
 }

@@ -9,14 +9,14 @@ use ce_core::{Message, Passage, Place, Role, Text};
 use foldhash::{HashMap, HashSet};
 
 use super::OverBudget;
-use super::compaction::Calls;
+use super::calls::Calls;
 use super::correction::Correction;
-use super::cuts::Progress;
+use super::cut_kind::{Cut, Progress};
 use super::form::is_result;
 use super::groups::{Group, Standing};
 use super::ledger::{Clip, Ledger};
-use super::short_forms::Shown;
-use super::thrift::Rent;
+use super::rent::Rent;
+use super::stubs::Shown;
 
 pub(super) struct Walk<'a> {
     pub(super) ledger: Ledger<'a>,
@@ -47,7 +47,7 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(ledger: Ledger<'a>) -> Self {
-        let (budget, limit) = (ledger.fitting.budget, ledger.fitting.limit);
+        let (budget, limit) = (ledger.setup.budget, ledger.setup.limit);
         Self {
             keep_tools: budget.keep_tools.iter().map(Text::as_str).collect(),
             largest: budget.max_tool_result_tokens.unwrap_or(limit / 4),
@@ -72,10 +72,7 @@ impl<'a> Walk<'a> {
         let last_question = groups.iter().rfind(|group| group.is_question).map(|it| it.range.start);
         for group in groups {
             if self.ledger.messages[group.range.start].role == Role::Assistant {
-                self.calls
-                    .rooms
-                    .push((group.range.start, self.limit().saturating_sub(self.size())));
-                (self.calls.peak, self.calls.was_over) = (0, false);
+                self.calls.add_reply(group.range.start, self.limit().saturating_sub(self.size()));
             }
             self.ahead -= self.ledger.tokens(group.range.clone());
             if let Some(at) = last_question.filter(|&at| at == group.range.start) {
@@ -98,21 +95,20 @@ impl<'a> Walk<'a> {
         let mut segments =
             self.ledger.messages[question].content.passages().flat_map(Passage::segments);
         let tokens = segments.any(|it| it.volatile).then(|| self.ledger.wrapper_tokens(question));
-        tokens.filter(|&tokens| tokens <= self.ledger.fitting.limit / 4).unwrap_or(0)
+        tokens.filter(|&tokens| tokens <= self.ledger.setup.limit / 4).unwrap_or(0)
     }
 
     fn reach(&mut self, group: Group) {
         let (range, standing) = (group.range.clone(), group.standing);
         let messages = self.ledger.messages;
         let size = messages[range.start].notes().and_then(|notes| notes.size.as_ref());
-        let size = size.filter(|size| size.model == *self.ledger.fitting.model);
+        let size = size.filter(|size| size.model == *self.ledger.setup.model);
         self.correction = size.and_then(Correction::new).unwrap_or(self.correction);
 
-        self.ledger.cut = "long results";
         for at in
             range.clone().filter(|&at| standing != Standing::Fixed && is_result(&messages[at]))
         {
-            self.ledger.clip(at, Clip::Text, self.largest);
+            self.ledger.clip(Cut::LongResults, at, Clip::Text, self.largest);
         }
         let tokens = self.ledger.tokens(range.clone());
         self.correction.since += tokens;
@@ -167,7 +163,7 @@ impl<'a> Walk<'a> {
 
     /// The limit by our own count. However wrong a stored bill is, a short question still goes out.
     pub(super) fn limit(&self) -> usize {
-        let limit = self.ledger.fitting.limit;
+        let limit = self.ledger.setup.limit;
         self.correction.allowed(limit).max(limit.min(self.fixed + limit / 20))
     }
 
@@ -194,7 +190,7 @@ impl<'a> Walk<'a> {
             None => ("the tool definitions".to_owned(), tools),
         };
         let tokens = self.uncuttable().max(self.correction.apply(self.uncuttable()));
-        OverBudget { limit: self.ledger.fitting.limit, tokens, largest, largest_tokens }
+        OverBudget { limit: self.ledger.setup.limit, tokens, largest, largest_tokens }
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::mem::take;
 
-use ce_core::{Context, Repair, RepairKind, Role, Text};
+use ce_core::{Context, RepairKind, Role, Text};
+
+use crate::report::Report;
+use crate::user_text::guard_content;
 
 /// `identifier.apiName`, or whichever there is, or `unknown`.
 pub fn dotted_name(identifier: &str, api_name: &str) -> String {
@@ -27,13 +30,14 @@ pub fn convert_calls(context: &mut Context<'_>, name: impl Fn(&str, &str, &str) 
             for call in &mut message.calls {
                 call.name = name(&call.identifier, &call.api_name, &call.kind);
                 if let Some(mended) = ce_tools::sanitize_arguments(&call.arguments) {
+                    let (kind, what) = if call.arguments.is_blank() {
+                        (RepairKind::ArgumentsRewritten, "absent")
+                    } else {
+                        (RepairKind::ArgumentsMended, "not JSON text")
+                    };
                     call.arguments = mended;
-                    let detail = format!("the arguments of call {} were not JSON text", call.id);
-                    context.metadata.repairs.push(Repair::new(
-                        RepairKind::ArgumentsMended,
-                        &message.id,
-                        detail,
-                    ));
+                    let detail = format!("the arguments of call {} were {what}", call.id);
+                    context.metadata.repairs.report(kind, &message.id, detail);
                 }
             }
             assistants += 1;
@@ -62,17 +66,13 @@ pub fn strip_calls(context: &mut Context<'_>) {
     for message in &mut context.messages {
         if message.role == Role::Tool {
             super::fall_back_on_error(message);
-            super::guard_content(&mut message.content);
+            guard_content(&mut message.content);
             (message.role, message.name, message.tool_call_id) =
                 (Role::User, Text::EMPTY, Text::EMPTY);
             results += 1;
         } else if !take(&mut message.calls).is_empty() {
             let detail = "removed calls, as the model has no function calling";
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::CallsRemoved,
-                &message.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::CallsRemoved, &message.id, detail);
             assistants += 1;
         }
     }

@@ -8,7 +8,8 @@ use ce_core::{
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::Pairing;
-use crate::engine_tools::{is_engines, is_open};
+use crate::function::is_open;
+use crate::report::Report;
 
 const FAILED: &str = r#"{"error":"Tool call failed","success":false,"synthetic":true}"#;
 
@@ -28,11 +29,7 @@ pub fn pair_results(context: &mut Context<'_>) {
             result.error.get_or_insert_with(ToolError::default);
             let detail =
                 format!("reported call {} as failed, as it has no result", result.tool_call_id);
-            context.metadata.repairs.push(Repair::new(
-                RepairKind::MissingResult,
-                &result.id,
-                detail,
-            ));
+            context.metadata.repairs.report(RepairKind::MissingResult, &result.id, detail);
         } else if result.content.is_empty() {
             result.content = Text::EMPTY.into();
         }
@@ -85,7 +82,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
         let calls =
             if message.role == Role::Assistant { take(&mut message.calls) } else { Vec::new() };
         let (id, position) = (message.id.clone(), out.len());
-        let mut report = |kind, detail: String| repairs.push(Repair::new(kind, &id, detail));
+        let mut report = |kind, detail: String| repairs.report(kind, &id, detail);
         let mut previous = at;
         out.push(message);
         for (mut call, slot) in calls.into_iter().zip(slots.by_ref()) {
@@ -110,7 +107,7 @@ fn rebuild(context: &mut Context<'_>) -> usize {
             let mut result = result.unwrap_or_else(|| Message {
                 id: id.clone(),
                 name: call.function_name().clone(),
-                plugin: is_engines(&call).then(|| Box::new(call.plugin())),
+                plugin: call.is_engines().then(|| Box::new(call.plugin())),
                 ..Message::new(Role::Tool, Content::Absent).made_by(step, Place::Added)
             });
             result.tool_call_id = call.id.clone();
@@ -120,14 +117,19 @@ fn rebuild(context: &mut Context<'_>) -> usize {
     }
     let before = repairs.len();
     repairs.extend(stored.into_iter().flatten().map(|result| {
-        let detail =
-            format!("removed a result for {:?}, which answers no open call", result.tool_call_id);
-        let repair = Repair::new(RepairKind::OrphanResult, &result.id, detail);
-        if result.tool_call_id.ends_with(super::disabled::MARK) {
-            repair.asked_for()
+        let disabled = result.tool_call_id.strip_suffix(super::disabled::MARK);
+        let id = disabled.unwrap_or(&result.tool_call_id);
+        let why = if disabled.is_some() {
+            "whose tool is disabled"
         } else {
-            repair
-        }
+            "which answers no open call"
+        };
+        let repair = Repair::new(
+            RepairKind::OrphanResult,
+            &result.id,
+            format!("removed a result for {id:?}, {why}"),
+        );
+        if disabled.is_some() { repair.asked_for() } else { repair }
     }));
     repairs.len() - before
 }

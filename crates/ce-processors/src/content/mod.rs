@@ -1,6 +1,7 @@
 //! Turning attachments and reasoning into content parts that the model can take.
 
 mod attachments;
+mod capabilities;
 mod stored_parts;
 
 use std::mem::take;
@@ -10,49 +11,13 @@ use ce_core::{
 };
 use ce_slots::wrapper;
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 
+use crate::report::Report;
 pub use attachments::{FileContext, attachment_text, inject_attachments};
+pub use capabilities::Capabilities;
 pub(crate) use stored_parts::decode_stored_parts;
 
 const OMITTED: &str = "[image omitted: not supported by this model]";
-
-/// What the model can take.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct Capabilities {
-    /// Tools. Default true.
-    pub function_call: Option<bool>,
-    /// Images. Default true.
-    pub vision: Option<bool>,
-    /// Video. Default false.
-    pub video: Option<bool>,
-    /// Audio. Default false.
-    pub audio: Option<bool>,
-}
-
-impl Capabilities {
-    /// Whether the model can call tools.
-    pub fn calls_functions(self) -> bool {
-        self.function_call != Some(false)
-    }
-
-    /// Whether the model takes images.
-    pub fn sees(self) -> bool {
-        self.vision != Some(false)
-    }
-
-    /// Whether the model takes video.
-    pub fn watches(self) -> bool {
-        self.video == Some(true)
-    }
-
-    /// Whether the model takes audio.
-    pub fn hears(self) -> bool {
-        self.audio == Some(true)
-    }
-}
 
 /// Turns attachments, stored parts and signed reasoning into content parts. For a model without
 /// vision, each image becomes a line of text.
@@ -148,7 +113,7 @@ impl Converter<'_> {
                 media.push(part);
             } else {
                 let detail = "left out video or audio that the model does not take";
-                self.repairs.push(Repair::new(RepairKind::MediaOmitted, &message.id, detail));
+                self.repairs.report(RepairKind::MediaOmitted, &message.id, detail);
             }
         }
         media.extend(others);
@@ -188,7 +153,7 @@ impl Converter<'_> {
         forget_images_in_content(message);
         if message.attachments.take().is_some() {
             let detail = "left out attachments that this kind of message cannot carry";
-            self.repairs.push(Repair::new(RepairKind::MediaOmitted, &message.id, detail));
+            self.repairs.report(RepairKind::MediaOmitted, &message.id, detail);
         }
     }
 
@@ -252,7 +217,7 @@ impl Converter<'_> {
                 self.step,
             ));
             let detail = "replaced images by a note, as the model has no vision";
-            self.repairs.push(Repair::new(RepairKind::MediaOmitted, id, detail));
+            self.repairs.report(RepairKind::MediaOmitted, id, detail);
         }
     }
 }

@@ -8,7 +8,9 @@ use std::fmt::Write;
 use ce_core::{Message, Passage, Role, Text};
 use serde_json::Value;
 
-use super::{Answering, is_engines, rank};
+use super::{Answering, rank};
+use crate::recall_id::recall_id;
+use crate::text_memo::Question;
 
 /// The most bytes of a line that a search gives, and the most lines.
 const LINE: usize = 240;
@@ -30,16 +32,18 @@ impl Past {
         arguments: &Value,
         answering: &Answering<'_>,
     ) -> Text {
-        let Answering { forms, stretch, .. } = *answering;
+        let Answering { memo, stretch, .. } = *answering;
         for message in stored(&before[self.read..]) {
             let id = recall_id(message);
             let arguments =
                 message.calls.iter().flat_map(|call| [call.function_name(), &call.arguments]);
-            self.key =
-                forms.key(self.key, [&id].into_iter().chain(words(message)).chain(arguments));
+            self.key = memo.key(
+                Question::History(self.key),
+                [&id].into_iter().chain(words(message)).chain(arguments),
+            );
         }
         self.read = before.len();
-        forms.get_or_make(forms.key(!self.key ^ stretch as u64, [spelt]), || {
+        memo.get_or_make(memo.key(Question::Recall(self.key, stretch), [spelt]), || {
             let [id, query] =
                 ["id", "query"].map(|key| arguments[key].as_str().unwrap_or_default().trim());
             let is_named =
@@ -62,16 +66,6 @@ impl Past {
     }
 }
 
-/// What the model names a message by.
-pub(crate) fn recall_id(message: &Message) -> Text {
-    let id = message.tool_call_id.or(&message.id);
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
-    match message.trace.index {
-        _ if (1..=64).contains(&id.len()) && id.bytes().all(is_plain) => id.clone(),
-        index => index.map(|index| format!("m{index}").into()).unwrap_or_default(),
-    }
-}
-
 /// The conversation itself. What was injected may have been withdrawn since.
 fn stored(messages: &[Message]) -> impl Iterator<Item = &Message> {
     messages.iter().filter(|message| message.trace.index.is_some() && message.role != Role::System)
@@ -86,7 +80,7 @@ fn text(message: &Message) -> String {
     let lasting = |passage: &Passage| -> String {
         passage.segments().iter().filter(|it| !it.volatile).map(|it| it.text.as_str()).collect()
     };
-    let calls = message.calls.iter().filter(|call| !is_engines(call));
+    let calls = message.calls.iter().filter(|call| !call.is_engines());
     let calls = calls.map(|call| format!("{}({})", call.function_name(), call.arguments));
     message
         .content

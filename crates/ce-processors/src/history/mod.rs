@@ -7,12 +7,12 @@ use ce_core::{Context, Layout, Message, RepairKind, Role, Text};
 use foldhash::HashSet;
 
 use crate::summaries::summary_note;
-pub(crate) use leftovers::is_leftover;
 
 /// Removes what failed replies left behind, then keeps the last `count` groups of messages.
 ///
-/// Leading system messages, pins, the engine's summary and the current turn always stay. In the cache layout the window
-/// moves `count` groups at a time, so it holds at least that many and fewer than twice that.
+/// Leading system messages, pins, the engine's summary and the current turn always stay. In the
+/// cache layout the window moves `count` groups at a time, so it holds at least that many and fewer
+/// than twice that.
 pub fn truncate_history(context: &mut Context<'_>, count: Option<usize>) {
     leftovers::remove(&mut context.messages, &mut context.metadata.repairs);
     let before = context.messages.len();

@@ -9,7 +9,7 @@ use ce_core::{Context, Kind, Message, Place, Repair, RepairKind, Role, Segment, 
 use ce_slots::{guard, wrapper};
 use serde_json::{Value, json};
 
-use crate::calls::Function;
+use crate::function::Function;
 use expand::Expander;
 pub(crate) use expand::{Growth, placeholders};
 pub use expand::{MAX_ADDED_BYTES, TooMuchText, render_template};
@@ -30,7 +30,8 @@ enum Reading {
 }
 
 /// Fills placeholders in instructions, in up to `depth` passes. What the user typed outside code
-/// counts too if the context trusts it. Of tool results, only activations and those of `variable_tools` count as instructions.
+/// counts too if the context trusts it. Of tool results, only activations and those of
+/// `variable_tools` count as instructions.
 pub fn fill_variables(
     context: &mut Context<'_>,
     variables: &Variables,

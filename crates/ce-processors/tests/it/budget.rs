@@ -2,7 +2,7 @@
 
 use ce_core::{Context, CountTokens, Message, TargetCosts, Text, Tool};
 use ce_processors::{
-    Budget, Fitting, OverBudget, ShortForms, convert_summaries, dotted_name, fit_budget,
+    Budget, BudgetSetup, OverBudget, TextMemo, convert_summaries, dotted_name, fit_budget,
     transform_group_roles,
 };
 use ce_slots::{Block, Slot, place};
@@ -37,10 +37,10 @@ impl TargetCosts for Bytes {
 }
 
 fn try_fit(context: &mut Context<'_>, budget: &Budget) -> Result<(), OverBudget> {
-    let (limit, model, forms) = (budget.context_window, &Text::from("m"), &ShortForms::default());
+    let (limit, model, memo) = (budget.context_window, &Text::from("m"), &TextMemo::default());
     fit_budget(
         context,
-        &Fitting {
+        &BudgetSetup {
             budget,
             limit,
             reserve: 0,
@@ -48,7 +48,7 @@ fn try_fit(context: &mut Context<'_>, budget: &Budget) -> Result<(), OverBudget>
             model,
             counter: &Bytes,
             costs: &Bytes,
-            forms,
+            memo,
         },
     )
 }
@@ -234,4 +234,46 @@ fn what_cannot_fit_fails_with_the_limit_and_the_largest_part() {
             assert_eq!(try_fit(context, &Budget::new(100)), Err(expected));
         });
     }
+}
+
+#[test]
+fn a_question_is_not_measured_again_at_each_step() {
+    struct Tally(std::cell::Cell<usize>);
+
+    impl CountTokens for Tally {
+        fn count_joined(&self, texts: &mut dyn Iterator<Item = &Text>) -> usize {
+            let bytes = Bytes.count_joined(texts);
+            self.0.set(self.0.get() + bytes);
+            bytes
+        }
+
+        fn count_derived(&self, _: &str, _: &[&str], make: &dyn Fn() -> String) -> usize {
+            make().len()
+        }
+    }
+
+    let question = "word ".repeat(1_000);
+    let mut stored = vec![user(&question)];
+    for id in (0..200).map(|at| at.to_string()) {
+        stored.extend([calling("", &[&id]), result(&id, "ok")]);
+    }
+    stored.push(user("Next"));
+    let (tally, budget) = (Tally(0.into()), Budget::new(1_000));
+    run(&stored, |context| {
+        ce_slots::place_on_user(context, 0, ce_slots::Block::of_instruction(&"Data".into()));
+        let (model, memo) = (&Text::EMPTY, &TextMemo::default());
+        let (counter, costs) = (&tally, &Bytes);
+        let setup = BudgetSetup {
+            budget: &budget,
+            limit: 1_000,
+            reserve: 0,
+            compaction: None,
+            model,
+            counter,
+            costs,
+            memo,
+        };
+        fit_budget(context, &setup).unwrap();
+    });
+    assert!(tally.0.into_inner() < 40 * question.len());
 }

@@ -14,8 +14,6 @@ use serde::{Deserialize, Serialize};
 pub use parse::parse;
 pub use resolve::{Lookup, Resolved, Topic, TopicStore, resolve, resolve_one};
 
-use crate::markup::Markup;
-
 /// A topic that the user refers to, and what is known of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -53,22 +51,25 @@ pub fn block(topics: &[TopicReference]) -> Option<Block> {
     }
     let (pending, loaded): (Vec<_>, Vec<_>) =
         topics.iter().partition(|t| t.summary.is_empty() && t.recent_messages.is_empty());
-    Some(Block::tagged("topic_reference_context", |block| {
-        let hint = "Excerpts only; getTopicContext gives the full history";
-        block.tag("referred_topics").attr("hint", hint).lines(|block| {
-            for topic in loaded {
-                write_loaded(block, topic);
-            }
-            if !pending.is_empty() {
-                let hint = "Not loaded; fetch with getTopicContext";
-                block.tag("pending_topics").attr("hint", hint).lines(|block| {
-                    for topic in pending {
-                        open(block, topic).empty();
-                    }
-                });
-            }
-        });
-    }))
+    Some(
+        Block::tagged("topic_reference_context", |block| {
+            let hint = "Excerpts only; getTopicContext gives the full history";
+            block.tag("referred_topics").attr("hint", hint).lines(|block| {
+                for topic in loaded {
+                    write_loaded(block, topic);
+                }
+                if !pending.is_empty() {
+                    let hint = "Not loaded; fetch with getTopicContext";
+                    block.tag("pending_topics").attr("hint", hint).lines(|block| {
+                        for topic in pending {
+                            open(block, topic).empty();
+                        }
+                    });
+                }
+            });
+        })
+        .for_turn(),
+    )
 }
 
 fn open<'a>(block: &'a mut Block, topic: &TopicReference) -> Tag<'a> {
@@ -87,7 +88,7 @@ fn write_loaded(block: &mut Block, topic: &TopicReference) {
                 other => other,
             };
             if index > 0 {
-                block.gap();
+                block.newline();
             }
             block.line("**").escaped(speaker).markup("**: ").verbatim(&message.content);
         }

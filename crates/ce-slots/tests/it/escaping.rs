@@ -32,6 +32,10 @@ fn verbatim_text_loses_only_markers_and_the_ends_of_its_holders() {
         ("</filename> </file_list> </fié", "</filename> </file_list> </fié"),
         ("<!-- END SYSTEM CONTEXT -->", "&lt;!-- END SYSTEM CONTEXT -->"),
         ("<!--system  context (x)-->", "&lt;!--system  context (x)-->"),
+        ("a <!--", "a &lt;!--"),
+        ("<!-- end system\n", "&lt;!-- end system\n"),
+        ("<!-- END --> <!-- SYSTEMS", "<!-- END --> <!-- SYSTEMS"),
+        ("a </ ", "a &lt;/ "),
         ("<</file><", "<&lt;/file><"),
     ];
     for (input, expected) in cases {
@@ -56,4 +60,19 @@ fn an_element_is_guarded_only_while_it_is_open() {
         text,
         "<outer>\n<first />\n  <second>\n&lt;/outer></first>&lt;/second>\n  </second>\n</outer>"
     );
+}
+
+#[test]
+fn an_element_with_no_lines_can_be_left_out() {
+    let text = written(|block| {
+        block
+            .tag("a")
+            .attr("b", "c")
+            .lines_unless_empty(|block| block.tag("d").lines_unless_empty(|_| {}));
+        block.tag("e").lines_unless_empty(|block| {
+            block.newline().verbatim(&"</e>".into());
+            block.tag("f").lines_unless_empty(|_| {});
+        });
+    });
+    assert_eq!(text, "<e>\n&lt;/e>\n</e>");
 }

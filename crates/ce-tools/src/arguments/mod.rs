@@ -14,7 +14,8 @@ pub use read::{Arguments, ArgumentsError, read_arguments};
 
 use crate::Manifest;
 
-/// Makes the arguments of a stored call valid JSON, since providers refuse a history with any other.
+/// Makes the arguments of a stored call valid JSON, since providers refuse a history with any
+/// other.
 ///
 /// `None` means that they are valid already and must stay as they are, which keeps prompt caches
 /// valid. What cannot be recovered, or nests past 128 levels, becomes `{}`.
@@ -23,7 +24,7 @@ pub fn sanitize_arguments(arguments: &Text) -> Option<Text> {
         return None;
     }
     let recovered = parse_lenient(arguments).map(|recovered| recovered.json);
-    let container = recovered.filter(|json| json.as_str().starts_with(['{', '[']));
+    let container = recovered.filter(|json| json.is_object() || json.is_list());
     Some(container.map_or(Text::from_static("{}"), |json| json.compact().into()))
 }
 

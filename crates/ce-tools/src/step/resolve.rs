@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::delta::ALL;
 use super::{Activation, Executor, OperationToolSet, StepToolDelta, ToolSource};
-use crate::name::Naming;
+use crate::naming::Naming;
 use crate::{Api, Manifest, ManifestMap};
 
 /// What one step offers, and what it needs to run the calls that come back.
@@ -47,7 +47,8 @@ impl ToolResolver {
     }
 
     /// The operation's tools, plus the `accumulated` activations and the delta's, less the delta's
-    /// deactivations. `allowed_tool_names`, even an empty list, then leaves only the tools it names.
+    /// deactivations. `allowed_tool_names`, even an empty list, then leaves only the tools it
+    /// names.
     pub fn resolve(
         &self,
         operation: &OperationToolSet,
@@ -117,7 +118,8 @@ impl ResolvedToolSet {
     }
 }
 
-/// A copy without the manifests of plugins that are off, whose instructions must not reach the prompt.
+/// A copy without the manifests of plugins that are off, whose instructions must not reach the
+/// prompt.
 fn enabled_part(operation: &OperationToolSet) -> ResolvedToolSet {
     let enabled: HashSet<&Text> = operation.enabled_tool_ids.iter().collect();
     let manifests = operation.manifest_map.iter().filter(|(id, _)| enabled.contains(id));
@@ -131,7 +133,8 @@ fn enabled_part(operation: &OperationToolSet) -> ResolvedToolSet {
     }
 }
 
+/// A provider's own tools may have no name, and are no repeats of each other.
 fn keep_first<T>(items: &mut Vec<T>, key: impl Fn(&T) -> &Text) {
     let mut seen = HashSet::new();
-    items.retain(|item| seen.insert(key(item).clone()));
+    items.retain(|item| key(item).is_empty() || seen.insert(key(item).clone()));
 }
