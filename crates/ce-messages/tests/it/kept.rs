@@ -40,8 +40,6 @@ fn a_tools_rows_lose_no_key() {
     let lists = [
         json!([{"type": "text", "text": "hello", "author": "bob", "ts": 1}]),
         json!([{"type": "text", "text": "a"}, {"type": "file", "file": {"path": "/a", "size": 3}}]),
-        json!([{"type": "image_url", "image_url": {"url": "https://a.example/a", "width": 3}}]),
-        json!([{"type": "image_url", "image_url": "https://a.example/a", "text": "A cat"}]),
         json!([{"type": "video_url", "id": 7}]),
         json!([{"type": "text", "text": "a", "meta": {"page": 2}}]),
         json!(["a", "b"]),
@@ -55,6 +53,12 @@ fn a_tools_rows_lose_no_key() {
 fn a_tools_blocks_are_parts() {
     let block = json!({"type": "text", "text": "a", "meta": null, "cache_control": {}});
     assert_eq!(sent_result(&json!([block])), r#"tool:[{"type":"text","text":"a"}]"#);
+    let url = "data:image/png;base64,iVBORw0KGgo=";
+    let shown = json!([{"type": "text", "text": "a", "id": "lc_1"},
+        {"type": "image_url", "image_url": {"url": url, "width": 3}}]);
+    let parts =
+        json!([{"type": "text", "text": "a"}, {"type": "image_url", "image_url": {"url": url}}]);
+    assert_eq!(sent_result(&shown), format!("tool:{parts}"));
 }
 
 #[test]

@@ -57,9 +57,12 @@ impl<'de> Visitor<'de> for PartList {
 fn has_bytes(part: &Part) -> bool {
     match part {
         Part::Image { url, .. } | Part::Video(url) | Part::Audio(url) => !url.is_empty(),
-        Part::InputAudio { data, .. } | Part::File(FilePart { file_data: data, .. }) => !data.is_empty(),
+        Part::InputAudio { data, .. } | Part::File(FilePart { file_data: data, .. }) => {
+            !data.is_empty()
+        }
         Part::Other(json) => json.parse().is_ok_and(|block: Members| {
-            let is_media = |kind: Text| matches!(&*kind, "image" | "audio" | "document" | "input_image");
+            let is_media =
+                |kind: Text| matches!(&*kind, "image" | "audio" | "document" | "input_image");
             block.text("type").is_ok_and(is_media)
                 && ["data", "source", "base64", "image_url"].iter().any(|key| block.has(key))
         }),
