@@ -4,6 +4,7 @@ mod binding;
 mod blocks;
 mod bodies;
 mod costs;
+mod gaps;
 mod marks;
 mod media;
 mod odd_prompts;

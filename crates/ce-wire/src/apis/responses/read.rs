@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use ce_core::{RepairKind, Text};
 use foldhash::{HashMap, HashSet};
 
+use super::CUSTOM_CALL;
 use super::items::{is_refusal, opaque, put};
 use crate::ReplyError;
 use crate::apis::openai::{self, escaped};
@@ -20,14 +21,18 @@ const ENDINGS: &[(&str, Ending)] = &[
     ("in_progress", Ending::Waits),
 ];
 
+/// How many of the newest items are searched for the one that an event is about.
+const RECENT: usize = 64;
+
 pub(super) fn reader() -> Box<dyn Fold> {
     Box::<Reader>::default()
 }
 
 #[derive(Default)]
 struct Reader {
-    /// By `output_index`, since some servers change an item's id between events.
-    items: BTreeMap<u64, Streamed>,
+    /// By `output_index`, since some servers change an item's id between events, and then by the
+    /// place in the draft, since some give several items one index.
+    items: BTreeMap<(u64, usize), Streamed>,
 }
 
 struct Streamed {
@@ -36,6 +41,12 @@ struct Streamed {
     is_done: bool,
     /// Which of the reasoning's parts the last delta was of.
     part: Option<(bool, u64)>,
+}
+
+impl Streamed {
+    fn new(at: usize, item: Object, is_done: bool) -> Self {
+        Self { at, item, is_done, part: None }
+    }
 }
 
 impl Fold for Reader {
@@ -87,35 +98,49 @@ impl Reader {
         let is_it =
             |streamed: &Streamed| !item_id.is_empty() && streamed.item.text("id") == *item_id;
         let last =
-            || self.items.keys().next_back().map_or(0, |last| last.saturating_add(is_new.into()));
-        let recent = || self.items.iter().rev().take(64).find(|(_, it)| is_it(it)).map(|it| *it.0);
+            || self.items.keys().next_back().map_or(0, |last| last.0.saturating_add(is_new.into()));
+        let recent =
+            || self.items.iter().rev().take(RECENT).find(|(_, it)| is_it(it)).map(|(key, _)| key.0);
         event.count("output_index").or_else(recent).unwrap_or_else(last)
+    }
+
+    /// The newest item of a type under an index.
+    fn newest(&mut self, index: u64, kind: &str) -> Option<&mut Streamed> {
+        let items = self.items.range_mut((index, 0)..=(index, usize::MAX)).map(|(_, it)| it);
+        items.rev().take(RECENT).find(|it| it.item.kind() == kind)
     }
 
     fn take_item(&mut self, event: &Object, is_done: bool, draft: &mut Draft) {
         let item = event.object("item");
         let index = self.index(event, &item.text("id"), !is_done);
-        let known = self.items.get(&index).filter(|known| known.item.kind() == item.kind());
+        let is_repeat =
+            |known: &Object| ["id", "call_id"].iter().all(|key| known.text(key) == item.text(key));
+        let known =
+            self.newest(index, &item.kind()).filter(|it| !it.is_done || is_repeat(&it.item));
         let at = known.map_or_else(|| draft.open_apart(Body::Nothing), |known| known.at);
         put(&item, at, is_done, draft);
-        self.items.insert(index, Streamed { at, item, is_done, part: None });
+        self.items.insert((index, at), Streamed::new(at, item, is_done));
     }
 
     fn take_delta(&mut self, name: &str, event: &Object, draft: &mut Draft) {
+        let kind = match name {
+            "output_text.delta" | "refusal.delta" => "message",
+            "function_call_arguments.delta" => "function_call",
+            "custom_tool_call_input.delta" => CUSTOM_CALL,
+            "reasoning_summary_text.delta" | "reasoning_text.delta" => "reasoning",
+            _ => return,
+        };
         let index = self.index(event, &event.text("item_id"), false);
-        if name == "output_text.delta" && !self.items.contains_key(&index) {
+        if kind == "message" && self.newest(index, kind).is_none() {
             let at = draft.open_apart(Body::Text(Span::default()));
-            let item = Object(vec![("type".into(), json_of("message"))]);
-            self.items.insert(index, Streamed { at, item, is_done: false, part: None });
+            let item = Object(vec![("type".into(), json_of(kind))]);
+            self.items.insert((index, at), Streamed::new(at, item, false));
         }
-        let Some(streamed) = self.items.get_mut(&index).filter(|it| !it.is_done) else { return };
+        let Some(streamed) = self.newest(index, kind).filter(|it| !it.is_done) else { return };
         let text = event.text("delta");
-        match name {
-            "output_text.delta" | "refusal.delta" | "function_call_arguments.delta" => {
-                draft.append(streamed.at, &text);
-            }
-            "custom_tool_call_input.delta" => draft.append(streamed.at, &escaped(&text)),
-            "reasoning_summary_text.delta" | "reasoning_text.delta" if !text.is_empty() => {
+        match kind {
+            CUSTOM_CALL => draft.append(streamed.at, &escaped(&text)),
+            "reasoning" if !text.is_empty() => {
                 let part =
                     (name == "reasoning_text.delta", event.count("summary_index").unwrap_or(0));
                 if streamed.part.replace(part).is_some_and(|before| before != part) {
@@ -123,7 +148,7 @@ impl Reader {
                 }
                 draft.append(streamed.at, &text);
             }
-            _ => {}
+            _ => draft.append(streamed.at, &text),
         }
     }
 
@@ -159,14 +184,23 @@ impl Reader {
     }
 
     /// The final list may have items that were never streamed, so each takes the place of the next
-    /// streamed one of its type and call.
+    /// streamed one of its type and call. It may also lack a whole type, whose streamed items stay,
+    /// unless they are calls: one that the provider no longer lists must not run.
     fn replace_items(&mut self, output: Vec<Object>, draft: &mut Draft) {
         let key = |item: &Object| (item.kind(), item.text("call_id"));
+        let listed: HashSet<Text> = output.iter().map(Object::kind).collect();
         let mut streamed: HashMap<_, VecDeque<Streamed>> = HashMap::default();
-        for item in std::mem::take(&mut self.items).into_values() {
-            streamed.entry(key(&item.item)).or_default().push_back(item);
+        for (it, index) in std::mem::take(&mut self.items).into_values().zip(0..) {
+            if it.item.has("call_id") || listed.contains(&it.item.kind()) {
+                streamed.entry(key(&it.item)).or_default().push_back(it);
+            } else {
+                self.items.insert((index, it.at), it);
+            }
         }
-        for (mut item, index) in output.into_iter().zip(0..) {
+        let taken: HashSet<u64> = self.items.keys().map(|key| key.0).collect();
+        for (mut item, index) in
+            output.into_iter().zip((0..u64::MAX).filter(|it| !taken.contains(it)))
+        {
             let known = streamed.get_mut(&key(&item)).and_then(VecDeque::pop_front);
             let at = known.as_ref().map_or_else(|| draft.open_apart(Body::Nothing), |it| it.at);
             // The two copies differ, and the SDK recommends the one that was streamed.
@@ -177,7 +211,11 @@ impl Reader {
                 item.set(&key, value);
             }
             put(&item, at, true, draft);
-            self.items.insert(index, Streamed { at, item, is_done: true, part: None });
+            self.items.insert((index, at), Streamed::new(at, item, true));
+        }
+        if streamed.values().flatten().any(|it| it.is_done || !draft.text(it.at).is_empty()) {
+            let detail = "a streamed item that the reply's final list lacks is left out";
+            draft.report(RepairKind::BlockDropped, detail);
         }
     }
 
