@@ -120,6 +120,8 @@ pub(crate) struct CallRules {
     /// Whether a result has a place to say that it failed.
     pub(crate) error_flag: bool,
     pub(crate) result_repeats_name: bool,
+    /// The types of call whose result holds nothing but text.
+    pub(crate) answered_in_text: &'static [&'static str],
     /// Whether past calls are refused when no tool is declared.
     pub(crate) need_a_tool: bool,
     /// How many tools may be strict.

@@ -61,8 +61,8 @@ impl<'a> Plan<'a> {
         Some(made)
     }
 
-    /// Adds a message's text and media. It gives the media that a result cannot hold.
-    pub(super) fn add_content(&mut self, said: &Said<'a>, mut own: Own) -> Vec<Media> {
+    /// Adds a message's text and media. It gives what a result cannot hold.
+    pub(super) fn add_content(&mut self, said: &Said<'a>, mut own: Own) -> Vec<Block<'a>> {
         let mut later = Vec::new();
         if let Content::Text(passage) = said.content {
             self.add_text(passage, None, said);
@@ -99,7 +99,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn add_media(&mut self, media: Media, is_own: bool, said: &Said<'_>) -> Option<Media> {
+    fn add_media(&mut self, media: Media, is_own: bool, said: &Said<'_>) -> Option<Block<'a>> {
         let rules = &self.rules.profile.media;
         let has_place = match said.role {
             Role::System => false,
@@ -109,7 +109,8 @@ impl<'a> Plan<'a> {
         let model = &self.rules.model;
         let is_taken =
             has_place && (rules.takes)(&media) && (is_own || !media.is_refused_by(model));
-        let fits = said.role != Role::Tool || (rules.fits_in_result)(&media, said.is_error);
+        let fits = said.role != Role::Tool
+            || !said.only_text && (rules.fits_in_result)(&media, said.is_error);
         if !is_taken {
             self.add_in_words(&media, said);
         } else if media.is_too_large_for(model) {
@@ -117,7 +118,7 @@ impl<'a> Plan<'a> {
         } else if fits {
             self.blocks.push(Block::Media(media.into()));
         } else {
-            return Some(media);
+            return Some(Block::Media(media.into()));
         }
         None
     }
@@ -132,8 +133,8 @@ impl<'a> Plan<'a> {
         self.report(RepairKind::FileInlined, said.id, "a text file is sent as text");
     }
 
-    /// A part of no type of ours, which an API may know. It gives the media that a result cannot hold.
-    fn add_other(&mut self, part: &Part, said: &Said<'_>) -> Vec<Media> {
+    /// A part of no type of ours, which an API may know. It gives what a result cannot hold.
+    fn add_other(&mut self, part: &Part, said: &Said<'_>) -> Vec<Block<'a>> {
         let Part::Other(json) = part else { return Vec::new() };
         let members = Object::of(json);
         let (own, nearest) = match Kept::read(&members) {
@@ -155,6 +156,9 @@ impl<'a> Plan<'a> {
             None => (None, Vec::new()),
         };
         if let Some(opaque) = own {
+            if said.only_text && opaque.answers.is_empty() {
+                return vec![Block::Opaque(opaque.into(), None)];
+            }
             self.has_unfinished |= !opaque.answers.is_empty();
             self.blocks.push(Block::Opaque(opaque.into(), None));
             return Vec::new();

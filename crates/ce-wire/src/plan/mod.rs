@@ -125,7 +125,7 @@ impl<'a> Plan<'a> {
         let (mut plan, said) = (Self::empty(rules, 2), Said::from(message));
         match said.role {
             Role::Assistant => plan.add_step(&said, &mut std::iter::empty(), Origin::History),
-            Role::Tool => plan.add_lone_result(&said, &message.tool_call_id),
+            Role::Tool => plan.add_lone_result(said, &message.tool_call_id),
             _ => plan.add_message(&said, Origin::History),
         }
         plan

@@ -75,7 +75,9 @@ impl<'a> Plan<'a> {
         let mut moved = Vec::new();
         for at in start..self.blocks.len() {
             let Some(call) = self.blocks[at].call() else { continue };
-            let Some(result) = results.next().map(Said::from) else { break };
+            let Some(mut result) = results.next().map(Said::from) else { break };
+            let in_text = self.rules.profile.calls.answered_in_text;
+            result.only_text = call.called.as_ref().is_some_and(|it| in_text.contains(&&*it.kind));
             let (id, name, called) = (call.id.clone(), call.name.clone(), call.called.clone());
             let answers = Answers { id, name, called, is_error: result.is_error };
             self.add_result(&result, answers, origin, &mut moved);
@@ -83,12 +85,13 @@ impl<'a> Plan<'a> {
         self.add_moved(moved, origin);
     }
 
-    /// Adds a result whose call is not in the plan.
-    pub(super) fn add_lone_result(&mut self, result: &Said<'a>, call_id: &'a Text) {
+    /// Adds a result whose call is not in the plan, and so may be of the type that costs most.
+    pub(super) fn add_lone_result(&mut self, mut result: Said<'a>, call_id: &'a Text) {
+        result.only_text = !self.rules.profile.calls.answered_in_text.is_empty();
         let (id, mut moved) = (self.ids.sent(call_id, &self.rules.profile.calls), Vec::new());
         let name = Cow::Borrowed(result.name);
         let answers = Answers { id, name, called: None, is_error: result.is_error };
-        self.add_result(result, answers, Origin::History, &mut moved);
+        self.add_result(&result, answers, Origin::History, &mut moved);
         self.add_moved(moved, Origin::History);
     }
 
@@ -117,7 +120,7 @@ impl<'a> Plan<'a> {
         } else if self.blocks.len() == content {
             self.blocks.push(Block::made(words::SEE_BELOW));
         }
-        moved.extend(later.into_iter().map(|media| Block::Media(media.into())));
+        moved.extend(later);
         self.close(Role::Tool, origin, start).answers = Some(answers);
     }
 

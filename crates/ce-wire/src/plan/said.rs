@@ -19,6 +19,8 @@ pub(crate) struct Said<'a> {
     pub(super) replay: Option<&'a StoredReplay>,
     pub(super) is_error: bool,
     pub(super) is_old: bool,
+    /// Whether it is a result that can hold nothing but text.
+    pub(super) only_text: bool,
 }
 
 impl Said<'_> {
@@ -26,14 +28,25 @@ impl Said<'_> {
     /// would take longer to hash than to plan.
     pub(crate) fn fingerprint(&self, hasher: &mut impl Hasher) -> Option<()> {
         // The id goes only into repairs.
-        let Self { role, content, name, id: _, calls, reasoning, model, replay, is_error, is_old } =
-            *self;
+        let Self {
+            role,
+            content,
+            name,
+            id: _,
+            calls,
+            reasoning,
+            model,
+            replay,
+            is_error,
+            is_old,
+            only_text,
+        } = *self;
         let segments = match content {
             Content::Text(passage) => passage.segments(),
             Content::Absent => &[],
             Content::Parts(_) => return None,
         };
-        (role as u8, is_error, is_old, reasoning.is_some(), segments.len(), calls.len())
+        (role as u8, is_error, is_old, only_text, reasoning.is_some(), segments.len(), calls.len())
             .hash(hasher);
         let mut add = |text: &Text| text.fingerprint(hasher);
         [name, model].into_iter().chain(segments.iter().map(|it| &it.text)).for_each(&mut add);
@@ -62,6 +75,7 @@ impl<'a> From<&'a Turn> for Said<'a> {
             replay: step.and_then(|step| step.replay.as_ref()),
             is_error: matches!(&turn.speaker, Speaker::Tool(answer) if answer.is_error),
             is_old: turn.trace.form == Form::Old,
+            only_text: false,
         }
     }
 }
@@ -79,6 +93,7 @@ impl<'a> From<&'a Message> for Said<'a> {
             replay: message.replay(),
             is_error: message.error.is_some(),
             is_old: message.trace.form == Form::Old,
+            only_text: false,
         }
     }
 }

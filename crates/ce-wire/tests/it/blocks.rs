@@ -243,3 +243,24 @@ fn bedrock_gives_each_document_a_name_of_its_own_and_some_text() {
     assert_eq!(all(&sent, "name"), json!(["a b pdf", "a b pdf (2)"]));
     assert_eq!(all(&sent, "text"), json!(["(attached)"]));
 }
+
+#[test]
+fn a_result_that_holds_only_text_loses_neither_media_nor_words() {
+    let sent = |kind: &str, content: Value| {
+        let mut talk = Talk::new(OpenAiResponses, json!([{"type": kind}]));
+        let call =
+            json!({"type": format!("{kind}_call"), "call_id": "c", "action": {}, "operation": {}});
+        talk.hear(&json!({"status": "completed", "output": [call]}));
+        talk.history.pop();
+        talk.send(&[result("c", content)])
+    };
+    let url = format!("data:image/png;base64,{PNG}");
+    for kind in ["shell", "local_shell", "apply_patch"] {
+        let (body, repairs) = sent(kind, json!([image(&url)]));
+        assert_eq!(all(&turns(&body)[3], "image_url"), json!([url]), "{kind}");
+        assert_eq!(repairs, [RepairKind::MediaMoved]);
+    }
+    let run = r#"{"stdout":"a","stderr":"","outcome":{"type":"exit","exit_code":0}}"#;
+    let texts = ["Warning", run].map(|text| json!({"type": "text", "text": text}));
+    assert_eq!(all(&sent("shell", json!(texts)).0, "stdout"), json!([format!("Warning\n{run}")]));
+}

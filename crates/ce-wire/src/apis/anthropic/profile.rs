@@ -94,6 +94,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             restricts_argument_names: true,
             error_flag: true,
             result_repeats_name: false,
+            answered_in_text: &[],
             need_a_tool: false,
             max_strict: 20,
         },

@@ -122,6 +122,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             restricts_argument_names: is_claude,
             error_flag: family != Some(Writer),
             result_repeats_name: false,
+            answered_in_text: &[],
             need_a_tool: true,
             max_strict: 20,
         },

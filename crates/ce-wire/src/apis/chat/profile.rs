@@ -117,6 +117,7 @@ fn at_openai(model: &Model) -> Profile {
             restricts_argument_names: false,
             error_flag: false,
             result_repeats_name: false,
+            answered_in_text: &[],
             need_a_tool: false,
             max_strict: usize::MAX,
         },

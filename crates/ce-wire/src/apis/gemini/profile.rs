@@ -109,6 +109,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             restricts_argument_names: false,
             error_flag: true,
             result_repeats_name: true,
+            answered_in_text: &[],
             need_a_tool: false,
             max_strict: usize::MAX,
         },

@@ -3,7 +3,7 @@
 use ce_core::Text;
 
 use super::profile::ANSWERS;
-use super::{CLIENT_CALLS, CUSTOM_CALL};
+use super::{CLIENT_CALLS, CUSTOM_CALL, LOCAL_SHELL_CALL, PATCH_CALL};
 use crate::apis::openai::{INPUT_END, INPUT_START, escaped};
 use crate::media::inline_part;
 use crate::object::{Object, joined};
@@ -58,8 +58,8 @@ pub(super) fn put(item: &Object, at: usize, is_done: bool, draft: &mut Draft) {
 
 fn call(item: &Object, kind: &str, name: Text) -> Body {
     let required: &[&str] = match kind {
-        "local_shell_call" => &["id", "status"],
-        "apply_patch_call" => &["status"],
+        LOCAL_SHELL_CALL => &["id", "status"],
+        PATCH_CALL => &["status"],
         _ => &[],
     };
     let mut written = Written::new(item.text("call_id"), name);

@@ -4,7 +4,7 @@ use ce_core::Role;
 use ce_models::{ChatTools, Efforts, Family, Model};
 use serde_json::{Map, Value, json};
 
-use super::{CLIENT_CALLS, import, read, write};
+use super::{CLIENT_CALLS, LOCAL_SHELL_CALL, PATCH_CALL, SHELL_CALL, import, read, write};
 use crate::apis::{openai, spelling};
 use crate::media::{Kind, Source, tokens};
 use crate::object::Object;
@@ -120,6 +120,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
             restricts_argument_names: false,
             error_flag: false,
             result_repeats_name: false,
+            answered_in_text: &[SHELL_CALL, LOCAL_SHELL_CALL, PATCH_CALL],
             need_a_tool: false,
             max_strict: usize::MAX,
         },

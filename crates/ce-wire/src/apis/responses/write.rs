@@ -4,7 +4,7 @@ use ce_core::json::{self, Writer};
 use ce_core::{Json, Role, Text};
 
 use super::profile::ANSWERS;
-use super::{CLIENT_CALLS, CUSTOM_CALL};
+use super::{CLIENT_CALLS, CUSTOM_CALL, PATCH_CALL, SHELL_CALL};
 use crate::apis::openai;
 use crate::apis::spelling::{has_more_than_text, write_text, write_tools};
 use crate::arguments;
@@ -83,18 +83,20 @@ fn write_input(plan: &Plan<'_>, entry: &Entry<'_>, writer: &mut Writer<'_>) {
     }
     match kind.map(Text::as_str) {
         None | Some(CUSTOM_CALL) => write_content(writer.key("output")),
-        Some("shell_call") => write_shell_output(answers, blocks, writer.key("output")),
+        Some(SHELL_CALL) => write_shell_output(answers, blocks, writer.key("output")),
         Some(kind) => {
             let status = if answers.is_error { "failed" } else { "completed" };
-            writer.optional("status", (kind == "apply_patch_call").then_some(status));
+            writer.optional("status", (kind == PATCH_CALL).then_some(status));
             write_text(blocks, writer.key("output"));
         }
     }
 }
 
-/// A result that is already the list that the API wants, or one item of it, goes as it is.
+/// A result whose whole text is the list that the API wants, or one item of it, goes as it is.
 fn write_shell_output(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut Writer<'_>) {
-    let text = blocks.last().and_then(Block::words).into_iter().flat_map(Words::texts);
+    // An error's first block is our own word for that.
+    let own = blocks.iter().skip(answers.is_error.into());
+    let text = own.filter_map(Block::words).flat_map(Words::texts);
     let given = json::from_str::<Json>(text.map(Text::as_str).collect::<String>());
     let is_run =
         |run: &Json| ["stdout", "stderr", "outcome"].iter().all(|key| Object::of(run).has(key));
