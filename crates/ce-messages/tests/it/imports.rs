@@ -110,3 +110,14 @@ fn a_history_of_which_nothing_can_be_read_is_an_error() {
     assert!(load(&partly).repairs[0].detail.contains("`text`"));
     assert_eq!(build(&engine(), &json!({"input": "Hello"}))["messages"][0]["content"], "Hello");
 }
+
+#[test]
+fn a_top_level_system_leaves_our_own_rows_their_fields() {
+    let rows = json!([
+        {"role": "user", "content": "q"},
+        {"role": "assistant", "name": "bob", "content": "half a rep", "error": {"message": "cut"}},
+        {"role": "assistant", "id": "a2", "content": "B"},
+        {"role": "assistant", "name": "al", "content": [{"type": "text", "text": "C"}]}]);
+    let imported = load(&json!({"system": "s", "messages": rows}));
+    assert_eq!(json!(imported.messages[1..]), json!(load(&rows).messages));
+}

@@ -58,12 +58,21 @@ impl Row {
     }
 
     /// Whether it is only someone's words, which our own reader keeps with all the row's fields.
-    fn is_plain(&self) -> bool {
-        let is_foreign =
-            ["type", "parts", "experimental_attachments"].iter().any(|key| self.has(key));
-        matches!(self.role(), Role::User | Role::System)
-            && !is_foreign
-            && self.get("content").is_some_and(|content| content.as_text().is_some())
+    fn is_plain(&self, among: Shape) -> bool {
+        let has_any = |keys: &[&str]| keys.iter().any(|key| self.has(key));
+        let is_text = || self.get("content").is_some_and(|content| content.as_text().is_some());
+        // An API whose conversation is of items gives them ids itself.
+        let has_our_id = || self.has("id") && among.importer().conversation == "messages";
+        !has_any(&["type", "parts", "experimental_attachments"])
+            && match self.role() {
+                Role::User | Role::System => is_text(),
+                // Without a field that only we keep, it joins its neighbours as the API has it.
+                Role::Assistant => {
+                    (has_any(&["name", "error"]) || has_our_id() && is_text())
+                        && Shape::of_row(self).is_none()
+                }
+                _ => false,
+            }
     }
 }
 
@@ -130,7 +139,7 @@ impl History {
     }
 
     pub(super) fn add(&mut self, row: &Row, shape: Shape) -> Result<(), ReadError> {
-        let is_ours = !shape.importer().reads_our_rows && (row.is_ours() || row.is_plain());
+        let is_ours = !shape.importer().reads_our_rows && (row.is_ours() || row.is_plain(shape));
         self.shape = if is_ours { Shape::OURS } else { shape };
         (self.id, self.pinned) = (Text::EMPTY, row.is("pinned"));
         (self.shape.importer().row)(row, self)
