@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use ce_core::{Json, Message, Notes};
-use ce_models::Family;
+use ce_core::{Json, Message, Notes, Prompt, Speaker};
+use ce_models::{Family, Model};
 
 use crate::object::{Object, json_of};
 use crate::params::{Params, Setting};
@@ -33,17 +33,45 @@ pub enum Section {
     Messages,
 }
 
+/// How a prompt is cached.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct CachePolicy {
+    /// The same keys for any settings, the furthest-reaching first.
+    pub keys: Vec<CacheKey>,
+    /// The lifetime that its markers ask for.
+    pub ttl: CacheTtl,
+    /// How long an unused prefix stays cached, where the provider says.
+    pub lifetime: Option<Duration>,
+}
+
 impl Settings {
-    /// The same keys for any settings, the furthest-reaching first. `forbid_calls` is the prompt's.
-    pub fn cache_keys(&self, target: Option<Target>, forbid_calls: bool) -> Vec<CacheKey> {
+    /// How `prompt` is cached under these settings.
+    pub fn cache_policy(&self, target: Option<Target>, prompt: &Prompt) -> CachePolicy {
         let params = Params::read(self, target.unwrap_or(Target::PLAIN)).unwrap_or_default();
+        let model = self.model_entry().unwrap_or_default();
+        let has_system = prompt.messages.first().is_some_and(|it| it.speaker == Speaker::System);
+        let ttl = params.own_marks(has_system).1.on_messages;
+        let minutes = match ttl {
+            _ if model.family == Some(Family::OpenAi) => 30,
+            CacheTtl::FiveMinutes => 5,
+            CacheTtl::OneHour => 60,
+        };
+        CachePolicy {
+            keys: self.cache_keys(&params, &model, prompt.forbid_calls),
+            ttl,
+            lifetime: model.cache_markers.then(|| Duration::from_mins(minutes)),
+        }
+    }
+
+    fn cache_keys(&self, params: &Params, model: &Model, forbid_calls: bool) -> Vec<CacheKey> {
         let given =
             |all: &[Setting]| all.iter().map(|&it| params.spelt(it)).collect::<Vec<_>>().join(" ");
         let fields = |all: &[&str]| {
             all.iter().filter_map(|key| Some(params.get(key)?.to_string())).collect()
         };
         // Only Claude's prompt says whether a tool must be called.
-        let is_claude = self.model_entry().is_ok_and(|it| it.family == Some(Family::Anthropic));
+        let is_claude = model.family == Some(Family::Anthropic);
         let choice = is_claude
             .then(|| format!("{} {forbid_calls}", given(&[Setting::Choice, Setting::Parallel])));
         [
@@ -69,18 +97,6 @@ impl Settings {
         ]
         .map(|(name, value, from)| CacheKey { name, value, from })
         .into()
-    }
-
-    /// How long an unused prefix stays cached, where the provider says.
-    pub fn cache_lifetime(&self) -> Option<Duration> {
-        let model = self.model_entry().ok().filter(|model| model.cache_markers)?;
-        let ttl =
-            Params::read(self, Target::PLAIN).map_or(self.cache_ttl, |params| params.cache_ttl);
-        Some(Duration::from_mins(match ttl {
-            _ if model.family == Some(Family::OpenAi) => 30,
-            CacheTtl::FiveMinutes => 5,
-            CacheTtl::OneHour => 60,
-        }))
     }
 }
 

@@ -56,7 +56,7 @@ mod ticket;
 mod tools;
 
 pub use apis::Target;
-pub use caching::{CacheKey, Section};
+pub use caching::{CacheKey, CachePolicy, Section};
 pub use costs::costs_for;
 pub use endpoint::{Arguments, Language};
 pub use error::{Loss, RenderError, ReplyError, UnknownTarget};

@@ -1,10 +1,8 @@
 //! What a prompt's place in a provider's cache depends on, and what it costs.
 
-use std::time::Duration;
-
-use ce_core::Date;
+use ce_core::{Date, Prompt};
 use ce_models::{Prices, Tokens};
-use ce_wire::{CacheKey, CacheTtl, Section, Target};
+use ce_wire::{CachePolicy, CacheTtl, Section, Target};
 
 use super::Circumstances;
 
@@ -13,30 +11,28 @@ pub const TIME: &str = "time";
 
 #[derive(Debug, Clone)]
 pub(super) struct Caching {
-    keys: Vec<CacheKey>,
+    policy: CachePolicy,
     now: Option<Date>,
-    lifetime: Option<Duration>,
     prices: Option<Prices>,
-    ttl: CacheTtl,
 }
 
 impl Caching {
-    pub(super) fn new(given: &Circumstances, target: Option<Target>, forbid_calls: bool) -> Self {
+    pub(super) fn new(given: &Circumstances, target: Option<Target>, prompt: &Prompt) -> Self {
         let settings = &given.settings;
         Self {
-            keys: settings.cache_keys(target, forbid_calls),
+            policy: settings.cache_policy(target, prompt),
             now: given.now,
-            lifetime: settings.cache_lifetime(),
             prices: settings.model_entry().ok().and_then(|model| model.prices),
-            ttl: settings.cache_ttl,
         }
     }
 
     /// What ends the cached prefix of an `earlier` call whatever the text, and where.
     pub(super) fn miss(&self, earlier: &Self) -> Option<(&'static str, Section)> {
         let gap = || (self.now?.instant()? - earlier.now?.instant()?).to_std().ok();
-        let has_expired = gap().zip(earlier.lifetime).is_some_and(|(gap, lifetime)| gap > lifetime);
-        let changed = self.keys.iter().zip(&earlier.keys).find(|(now, then)| now != then);
+        let has_expired =
+            gap().zip(earlier.policy.lifetime).is_some_and(|(gap, lifetime)| gap > lifetime);
+        let changed =
+            self.policy.keys.iter().zip(&earlier.policy.keys).find(|(now, then)| now != then);
         let changed = changed.map(|(key, _)| (key.name, key.from));
         changed
             .into_iter()
@@ -48,7 +44,7 @@ impl Caching {
     pub(super) fn cost(&self, cached: usize, total: usize) -> Option<f64> {
         let (cache_read, rest) = (cached as u64, total.saturating_sub(cached) as u64);
         let (cache_write, cache_write_1h) =
-            if self.ttl == CacheTtl::OneHour { (0, rest) } else { (rest, 0) };
+            if self.policy.ttl == CacheTtl::OneHour { (0, rest) } else { (rest, 0) };
         Some(self.prices?.cost(Tokens {
             cache_read,
             cache_write,

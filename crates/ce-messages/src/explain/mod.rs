@@ -206,7 +206,7 @@ impl Engine {
             diff: None,
             durations: stats.durations.clone(),
             layout: given.layout,
-            caching: caching::Caching::new(given, target, prompt.forbid_calls),
+            caching: caching::Caching::new(given, target, prompt),
             notes: prompt.notes.clone(),
         })
     }

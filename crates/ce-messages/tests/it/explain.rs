@@ -137,3 +137,16 @@ fn a_run_shows_each_call_and_what_other_settings_would_cost() {
     let costs: Vec<_> = run.totals.iter().map(|total| total.relative_cost).collect();
     assert!(costs[3] < costs[1] && costs[1] < costs[0] && costs[2] < costs[0], "{costs:?}");
 }
+
+#[test]
+fn a_run_is_priced_at_the_lifetime_that_is_sent() {
+    let cost = |key: &str, value: Value| {
+        let rows = json!([{"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}]);
+        let request = load(&json!({"model": "claude-sonnet-4-5", "messages": rows, key: value}));
+        let run = engine().explain_run(&request, Some(ce_messages::Target::Anthropic)).unwrap();
+        run.calls[0].cost
+    };
+    let marked = cost("params", json!({"cache_control": {"type": "ephemeral", "ttl": "1h"}}));
+    assert_eq!(marked, cost("cacheTtl", json!("1h")));
+    assert!(marked > cost("cacheTtl", json!("5m")));
+}

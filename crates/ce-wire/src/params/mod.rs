@@ -5,6 +5,7 @@ mod choice;
 mod fields;
 mod format;
 mod limit;
+mod marks;
 mod read;
 mod reasoning;
 mod sampling;
@@ -20,6 +21,7 @@ use crate::{CacheTtl, RenderError, Target};
 pub(crate) use choice::Choice;
 pub(crate) use fields::Fields;
 pub(crate) use format::Format;
+pub(crate) use marks::Lifetimes;
 pub(crate) use reasoning::Thinks;
 
 /// What more than one API has a place for.
@@ -73,9 +75,7 @@ pub(crate) struct Given {
 pub(crate) struct Params {
     pub(crate) model: Text,
     pub(crate) model_info: Option<Json>,
-    pub(crate) cache_ttl: CacheTtl,
-    /// Whether the caller gave a cache marker.
-    pub(crate) has_own_mark: bool,
+    cache_ttl: CacheTtl,
     /// The tools that `params` adds, such as a provider's own.
     pub(crate) tools: Option<Vec<Json>>,
     /// The API whose body the request was imported from.

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Fields, Given, Origin, Params, dropped, parse, refused};
 use crate::object::{Object, items_of};
-use crate::{CacheTtl, RenderError, Settings, Target};
+use crate::{RenderError, Settings, Target};
 
 impl Params {
     pub(crate) fn read(settings: &Settings, target: Target) -> Result<Self, RenderError> {
@@ -25,7 +25,6 @@ impl Params {
             params.take(&members.0, Origin::Body(imported.from), target)?;
         }
         params.read_numbers()?;
-        params.follow_own_mark();
         Ok(params)
     }
 
@@ -77,18 +76,6 @@ impl Params {
             {
                 self.given.push(Given { setting, path, value, origin, is_own: false });
             }
-        }
-    }
-
-    /// Our markers must agree with the caller's.
-    fn follow_own_mark(&mut self) {
-        let on_tools = self.tools.iter().flatten().filter(|tool| tool.may_contain("cache_control"));
-        let mut on_tools = on_tools.map(Object::of).filter(|tool| tool.has("cache_control"));
-        let is_long = self.get("cache_control").map(|mark| mark["ttl"] == "1h");
-        let on_tool = || Some(on_tools.next_back()?.object("cache_control").text("ttl") == "1h");
-        if let Some(is_long) = is_long.or_else(on_tool) {
-            self.has_own_mark = true;
-            self.cache_ttl = if is_long { CacheTtl::OneHour } else { CacheTtl::FiveMinutes };
         }
     }
 

@@ -7,7 +7,7 @@ use crate::CacheTtl;
 use crate::profile::MarkRules;
 
 impl Plan<'_> {
-    /// Gives out the markers that are allowed, in order of need. The caller's own takes one.
+    /// Gives out the markers that are allowed, in order of need. The caller's own come first.
     /// `tail_stays` says that the next call will send the tail again.
     pub(super) fn place_marks(&mut self, tail_stays: bool) {
         let Some(rules) = &self.rules.profile.marks else { return };
@@ -20,7 +20,9 @@ impl Plan<'_> {
         let system = self.last_markable(self.split_system().0.len(), rules);
         let previous = newest.and_then(|newest| self.previous_mark(newest, rules));
 
-        let mut left = rules.most - usize::from(self.params.has_own_mark);
+        let given;
+        (given, self.lifetimes) = self.params.own_marks(!self.split_system().0.is_empty());
+        let mut left = rules.most.saturating_sub(given);
         for at in [tail, newest].into_iter().chain(edges).chain([system, previous]).flatten() {
             if left > 0 && !std::mem::replace(&mut self.entries[at].marked, true) {
                 left -= 1;
@@ -31,12 +33,12 @@ impl Plan<'_> {
 
     /// The lifetime of the marker at the end of an entry, if it has one.
     pub(crate) fn mark_after(&self, entry: &Entry<'_>) -> Option<CacheTtl> {
-        entry.marked.then_some(self.params.cache_ttl)
+        entry.marked.then_some(self.lifetimes.on_messages)
     }
 
     /// The same after the prompt's tools.
     pub(crate) fn mark_after_tools(&self) -> Option<CacheTtl> {
-        self.are_tools_marked.then_some(self.params.cache_ttl)
+        self.are_tools_marked.then_some(self.lifetimes.on_tools)
     }
 
     fn last_markable(&self, before: usize, rules: &MarkRules) -> Option<usize> {

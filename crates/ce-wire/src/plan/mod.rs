@@ -19,7 +19,7 @@ mod unfinished;
 use ce_core::{Json, Message, Place, Prompt, Repair, RepairKind, Role, Speaker, Text, Turn};
 
 use crate::RenderError;
-use crate::params::{Params, Situation};
+use crate::params::{Lifetimes, Params, Situation};
 use crate::profile::Rules;
 use crate::tools::Toolset;
 pub(crate) use block::{Answers, Block, Call, Entry, Origin, Words};
@@ -52,6 +52,7 @@ pub(crate) struct Plan<'a> {
     /// Whether some turn was paused, or has an opaque block that pairs with another turn's.
     has_unfinished: bool,
     are_tools_marked: bool,
+    lifetimes: Lifetimes,
     /// Settings for going on with the newest turn.
     resume: Option<Json>,
     /// The provider's own calls that the reply may answer.
@@ -73,6 +74,7 @@ impl<'a> Plan<'a> {
             links: Vec::new(),
             has_unfinished: false,
             are_tools_marked: false,
+            lifetimes: Lifetimes::default(),
             resume: None,
             open: Vec::new(),
             digest: Text::EMPTY,

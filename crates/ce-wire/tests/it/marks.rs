@@ -70,3 +70,28 @@ fn markers_share_one_lifetime_and_never_number_five() {
     }
     assert!(serde_json::from_value::<CacheTtl>(json!("1d")).is_err());
 }
+
+#[test]
+fn every_marker_that_the_caller_sends_counts_and_no_longer_lifetime_follows_a_shorter() {
+    let (hour, short) = (json!({"type": "ephemeral", "ttl": "1h"}), json!({"type": "ephemeral"}));
+    let tool = |name: &str| json!({"name": name, "input_schema": {"type": "object"}, "cache_control": hour});
+    let text = |mark: &Value| json!({"type": "text", "text": "t", "cache_control": mark});
+    let marks = |messages: Value, params: Value| {
+        let settings = Settings { params: Some(params.into()), ..usual(Anthropic) };
+        let (body, _) = render(Anthropic, &prompt(messages, json!([{"name": "find"}])), &settings);
+        all(&json!([body["tools"], body["system"], body["messages"]]), "cache_control")
+    };
+    let (bare, with_system) = (json!([user("u")]), json!([system("s"), user("u")]));
+    let (three, four) = (
+        json!({"system": [text(&hour), text(&hour), text(&hour)]}),
+        json!([hour, hour, hour, hour]),
+    );
+    assert_eq!(marks(with_system.clone(), json!({"tools": [tool("a"), tool("b")]})), four);
+    assert_eq!(marks(bare.clone(), three.clone()), four);
+    // The prompt's own system text takes its place.
+    assert_eq!(marks(with_system, three), json!([short, short, short]));
+    assert_eq!(
+        marks(bare, json!({"system": [text(&hour), text(&short)]})),
+        json!([hour, hour, short, short])
+    );
+}
