@@ -9,6 +9,11 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 /// How many groups of four characters one read decodes.
 const GROUPS: usize = 32;
 
+/// All the bytes at once.
+pub(super) fn decode(base64: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD_NO_PAD.decode(base64.trim_end_matches('=')).ok()
+}
+
 pub(super) struct Decoded<'a> {
     base64: &'a [u8],
     position: u64,

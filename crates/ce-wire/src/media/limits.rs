@@ -1,12 +1,9 @@
 //! Whether a model takes one piece of media, and its measures for the limits on all of them.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
-use ce_core::Text;
 use ce_models::Model;
 
 use super::mime::{GIF, PDF};
-use super::{Kind, Media, Source, pdf};
+use super::{Kind, Media, Source};
 
 impl Media {
     /// Whether the model is known to take none of its type.
@@ -49,26 +46,5 @@ impl Media {
 
     pub(crate) fn longer_side(&self) -> usize {
         self.size().map_or(0, |(width, height)| width.max(height))
-    }
-
-    /// A PDF's pages, if it is inline and says.
-    pub(crate) fn pages(&self) -> Option<usize> {
-        pdf::pages(&(self.mime == PDF).then(|| self.decoded())??)
-    }
-
-    /// Whether it is inline, and of a type that is text.
-    pub(crate) fn is_text(&self) -> bool {
-        let is_markup = ["/json", "/xml", "yaml"].iter().any(|end| self.mime.ends_with(end));
-        self.is_inline() && (self.mime.starts_with("text/") || is_markup)
-    }
-
-    /// The words of a text file.
-    pub(crate) fn text(&self) -> Option<Text> {
-        let bytes = self.is_text().then(|| self.decoded())??;
-        ce_core::json::decode(&bytes).ok().map(Text::from).filter(|text| !text.is_blank())
-    }
-
-    fn decoded(&self) -> Option<Vec<u8>> {
-        BASE64_STANDARD_NO_PAD.decode(self.payload()?.trim_end_matches('=')).ok()
     }
 }

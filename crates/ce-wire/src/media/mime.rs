@@ -121,3 +121,7 @@ pub(super) fn kind(mime: &str) -> Kind {
         _ => Kind::File,
     }
 }
+
+pub(super) fn is_text(mime: &str) -> bool {
+    mime.starts_with("text/") || ["/json", "/xml", "yaml"].iter().any(|end| mime.ends_with(end))
+}

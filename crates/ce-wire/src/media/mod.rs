@@ -5,13 +5,16 @@ mod joined;
 mod limits;
 pub(crate) mod mime;
 mod pdf;
+mod regular;
 pub(crate) mod tokens;
 
 use ce_core::json::{WriteJson, Writer};
 use ce_core::{FilePart, Json, Part, Text};
 
+use decoded::decode;
 pub(crate) use joined::join_base64;
 use mime::{GIF, JPEG, PDF, PNG, WEBP};
+use regular::{regular, regular_by_ends};
 
 /// The longest link or file name that a note repeats.
 const MAX_LABEL: usize = 300;
@@ -52,12 +55,8 @@ pub(crate) struct Media {
 
 /// The stored part for base64 of a type. Either alphabet will do.
 pub(crate) fn inline_part(mime: &str, base64: &str) -> Part {
-    let is_url_safe = memchr::memchr2(b'-', b'_', base64.as_bytes()).is_some();
-    let standard = is_url_safe.then(|| base64.replace('-', "+").replace('_', "/"));
-    part_at(
-        mime,
-        ["data:", mime, ";base64,", standard.as_deref().unwrap_or(base64)].concat().into(),
-    )
+    let mended = regular(base64);
+    part_at(mime, ["data:", mime, ";base64,", mended.as_deref().unwrap_or(base64)].concat().into())
 }
 
 /// The stored part for a link or a `data:` URL of a type, which may be just `image`.
@@ -117,12 +116,20 @@ impl Media {
 
     fn inline(stored: &Text, start: usize, kind: Kind, label: &str) -> Self {
         let payload = &stored[start..];
-        // MIME encoders break lines, at 76 characters or fewer, and providers refuse that.
-        if payload.bytes().take(80).any(|byte| byte.is_ascii_whitespace()) {
-            let joined: String = payload.split_ascii_whitespace().collect();
-            return Self::inline(&joined.into(), 0, kind, label);
+        let mended = if kind == Kind::File { regular(payload) } else { regular_by_ends(payload) };
+        if let Some(mended) = mended {
+            return Self::inline(&mended.into(), 0, kind, label);
         }
-        let mime = mime::of_base64(payload).map_or_else(|| mime::of_label(label), Text::from);
+        // Text may start as an image does.
+        let is_text = || {
+            kind == Kind::File
+                && mime::is_text(&mime::of_label(label))
+                && decode(payload).is_some_and(|bytes| {
+                    ce_core::json::decode(&bytes).is_ok() && !bytes.contains(&0)
+                })
+        };
+        let sniffed = mime::of_base64(payload).filter(|_| !is_text());
+        let mime = sniffed.map_or_else(|| mime::of_label(label), Text::from);
         let found = mime::kind(&mime);
         let is_known = found != Kind::File || mime == PDF || kind == Kind::File && !mime.is_empty();
         if is_known && !payload.is_empty() {
@@ -160,6 +167,22 @@ impl Media {
 
     pub(crate) fn is_pdf(&self) -> bool {
         self.is_reachable() && self.mime == PDF
+    }
+
+    /// A PDF's pages, if it is inline and says.
+    pub(crate) fn pages(&self) -> Option<usize> {
+        pdf::pages(&(self.mime == PDF).then(|| decode(&self.payload()?))??)
+    }
+
+    /// Whether it is inline, and of a type that is text.
+    pub(crate) fn is_text(&self) -> bool {
+        self.is_inline() && mime::is_text(&self.mime)
+    }
+
+    /// The words of a text file.
+    pub(crate) fn text(&self) -> Option<Text> {
+        let bytes = self.is_text().then(|| decode(&self.payload()?))??;
+        ce_core::json::decode(&bytes).ok().map(Text::from).filter(|text| !text.is_blank())
     }
 
     /// What stands for it where it cannot be sent.

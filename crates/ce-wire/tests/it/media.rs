@@ -127,3 +127,26 @@ fn only_gemini_takes_an_assistants_image() {
         );
     }
 }
+
+#[test]
+fn base64_is_sent_on_one_line_in_the_standard_alphabet() {
+    let long = format!("{}{}+/8=", &PNG[..88], "A".repeat(4_000));
+    for given in [format!("{long}\r\n"), long.replace("+/8=", "-_8="), long.replace("+/8=", "-_8")]
+    {
+        let part = image(&format!("data:image/png;base64,{given}"));
+        let sent = body(Anthropic, json!([{"role": "user", "content": [part]}]));
+        assert_eq!(all(&sent, "data"), json!([long]));
+    }
+}
+
+#[test]
+fn a_text_file_is_text_however_it_starts_or_ends() {
+    let source = |base64: &str| {
+        let part = json!({"type": "file", "file": {"file_data": format!("data:text/plain;base64,{base64}")}});
+        all(&body(Anthropic, json!([{"role": "user", "content": [part]}])), "source")[0].take()
+    };
+    assert_eq!(source("R0lGODlhIGlzIG9sZC4=")["data"], "GIF89a is old.");
+    assert_eq!(source("PHN2Zz48L3N2Zz4=")["data"], "<svg></svg>");
+    assert_eq!(source(&format!("{}\n", "YWJj".repeat(30)))["data"], "abc".repeat(30));
+    assert_eq!(source(PNG)["media_type"], "image/png");
+}
