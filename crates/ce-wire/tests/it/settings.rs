@@ -229,3 +229,17 @@ fn geminis_cached_content_goes_only_without_system_text_and_tools() {
         assert!(error.to_string().contains("params.cachedContent"), "{error}");
     }
 }
+
+#[test]
+fn what_bedrocks_tool_config_has_beside_its_choice_is_reported() {
+    let config = json!({"toolChoice": {"any": {}}, "tools": [{"toolSpec": {"name": "other"}}]});
+    let settings =
+        settings("anthropic.claude-sonnet-4-5", &json!({}), &json!({"toolConfig": config}));
+    let asked = prompt(
+        json!([user("u")]),
+        json!([{"name": "find", "inputSchema": {"type": "object", "properties": {}}}]),
+    );
+    let (body, repairs) = render(Target::Bedrock, &asked, &settings);
+    assert_eq!(body["toolConfig"]["toolChoice"], config["toolChoice"]);
+    assert_eq!(repairs, [ce_core::RepairKind::SettingDropped]);
+}

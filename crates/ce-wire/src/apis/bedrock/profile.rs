@@ -1,5 +1,6 @@
 //! What Converse takes, which depends on the model's family more than any other API does.
 
+use ce_core::Repair;
 use ce_models::Family::{Anthropic, GptOss, Llama, Mistral, Nova, Writer};
 use ce_models::{ChatTools, Efforts, ForcedTool, Model};
 use serde_json::{Value, json};
@@ -50,6 +51,8 @@ pub(in crate::apis) static API: Api = Api {
     import: import::IMPORTER,
 };
 
+pub(super) const CHOICE: &str = "toolConfig.toolChoice";
+
 const MAX_IMAGE_BYTES: u32 = 3_750_000;
 const MAX_DOCUMENT_BYTES: usize = 4_500_000;
 
@@ -61,7 +64,7 @@ macro_rules! paths {
             (Setting::Temperature, "inferenceConfig.temperature"),
             (Setting::TopP, "inferenceConfig.topP"),
             (Setting::Stop, "inferenceConfig.stopSequences"),
-            (Setting::Choice, "toolConfig.toolChoice"),
+            (Setting::Choice, CHOICE),
             (Setting::Format, "outputConfig.textFormat"),
             $((Setting::$setting, concat!("additionalModelRequestFields.", $path)),)*
             (Setting::Effort, "outputConfig.effort"),
@@ -169,8 +172,24 @@ fn profile(model: &Model, _: &Params) -> Profile {
             } else {
                 |_| None
             },
-            finish: |_, _, _| Ok(()),
+            finish: |params, _, repairs| {
+                keep_only_choice(params, repairs);
+                Ok(())
+            },
         },
+    }
+}
+
+/// The body's `toolConfig` is made from the tools, and has room for nothing else.
+fn keep_only_choice(params: &mut Params, repairs: &mut Vec<Repair>) {
+    let choice = params.fields.remove(CHOICE);
+    params.drop_field(
+        "toolConfig",
+        "only its `toolChoice` is read; give tools in `params.tools`",
+        repairs,
+    );
+    if let Some(choice) = choice {
+        params.fields.set_default(CHOICE, choice);
     }
 }
 
@@ -190,7 +209,7 @@ fn spell_format(format: &Format) -> Vec<(&'static str, Value)> {
 
 /// Claude's own field, which may not have a type beside Converse's choice.
 fn forbid_parallel(fields: &mut Fields) {
-    if fields.get("toolConfig.toolChoice").is_none() {
+    if fields.get(CHOICE).is_none() {
         fields.set_default("additionalModelRequestFields.tool_choice.type", "auto".into());
     }
     fields.set_default(

@@ -6,6 +6,7 @@ use ce_models::Family;
 use foldhash::HashSet;
 
 use super::formats;
+use super::profile::CHOICE;
 use crate::CacheTtl;
 use crate::apis::spelling::write_tools;
 use crate::media::{Kind, Media};
@@ -47,7 +48,7 @@ pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
                 plan.tools.offered.iter().for_each(|offered| tool(offered, writer));
                 write_mark(plan, plan.mark_after_tools(), writer);
             });
-            writer.optional("toolChoice", plan.params.get("toolConfig.toolChoice"));
+            writer.optional("toolChoice", plan.params.get(CHOICE));
         });
     }
     plan.params.write(&["toolConfig"], writer);
