@@ -2,8 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::needless_pass_by_value, reason = "helpers of tests")]
 
-use ce_core::RepairKind::{self, BlockDropped};
-use ce_wire::Target::{self, OpenAiResponses};
+use ce_core::RepairKind::{self, BlockDropped, UnfinishedBlock};
+use ce_wire::Target::{self, Anthropic, OpenAiChat, OpenAiResponses};
 use ce_wire::{Reply, ReplyError};
 use serde_json::{Value, json};
 
@@ -61,5 +61,31 @@ fn a_streamed_item_is_kept_or_reported_whatever_the_final_list_has() {
             (text.into(), ids.into(), repairs),
             "{events}"
         );
+    }
+}
+
+#[test]
+fn a_delta_whose_block_had_no_start_is_kept_or_reported() {
+    let events = json!([
+        {"type": "message_start", "message": {"content": []}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "Hi"}},
+        {"type": "content_block_delta", "index": 1, "delta": {"type": "input_json_delta", "partial_json": "{}"}},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}},
+        {"type": "message_stop"}]);
+    assert_eq!(heard(Anthropic, events), ("Hi".into(), String::new(), vec![UnfinishedBlock]));
+}
+
+#[test]
+fn a_line_is_skipped_only_if_it_can_hold_no_event() {
+    let chunk = json!({"choices": [{"delta": {"content": "Hi"}}]});
+    let after =
+        |line: &str| read_text(OpenAiChat, &format!("data: {chunk}\n\n{line}\n\ndata: [DONE]\n\n"));
+    for line in ["X-Id: 3", "data: ping", "data: [PING]"] {
+        assert_eq!(after(line).unwrap().text, "Hi", "{line}");
+    }
+    for line in
+        [format!("data: [{chunk}]"), format!("data: data: {chunk}"), format!("Data: {chunk}")]
+    {
+        assert!(matches!(after(&line), Err(ReplyError::Unreadable { .. })), "{line}");
     }
 }

@@ -54,9 +54,11 @@ impl Fold for Reader {
         let index = || event.count("index").unwrap_or(0);
         match event.kind().as_str() {
             "content_block_delta" => {
-                if let Some(open) = self.open.get_mut(&index()) {
-                    open.take(&event.object("delta"), draft);
-                }
+                let delta = event.object("delta");
+                self.open
+                    .entry(index())
+                    .or_insert_with(|| Open::unannounced(&delta, draft))
+                    .take(&delta, draft);
             }
             "content_block_start" => {
                 let open = Open::start(event.object("content_block"), draft);
@@ -182,6 +184,16 @@ impl Open {
         Self { at: draft.add(body, &text), block }
     }
 
+    /// For a delta whose block had no start. Only text and thinking can do without one.
+    fn unannounced(delta: &Object, draft: &mut Draft) -> Self {
+        let body = match delta.kind().as_str() {
+            "text_delta" | "citations_delta" => Body::Text(Span::default()),
+            "thinking_delta" | "signature_delta" => Body::Thought(Thought::default()),
+            _ => Body::Nothing,
+        };
+        Self { at: draft.open(body), block: Object::default() }
+    }
+
     fn take(&mut self, delta: &Object, draft: &mut Draft) {
         match (delta.kind().as_str(), draft.body(self.at)) {
             ("text_delta", _) => draft.append(self.at, &delta.text("text")),
@@ -208,6 +220,7 @@ impl Open {
             Some(Body::Call(_)) if streamed.is_empty() => {
                 draft.append(self.at, &self.block.text("input"));
             }
+            Some(Body::Nothing) if !self.block.has("type") => draft.drop_unfinished(self.at),
             Some(Body::Nothing) => {
                 match json::from_str::<Json>(streamed.as_str()) {
                     Ok(input) => self.block.set("input", input),

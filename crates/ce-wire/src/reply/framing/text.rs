@@ -96,6 +96,7 @@ impl Splitter {
             }
             (b"event", [b':', value @ ..]) => self.is_error_event = value.trim_ascii() == b"error",
             (_, [] | [b':', ..]) => {}
+            _ if is_other_field(line) => {}
             _ if line.trim_ascii() == b"DONE]" => take(Frame::Done)?,
             _ => take(Frame::damaged(&"expected JSON or a server-sent event", line))?,
         }
@@ -106,7 +107,7 @@ impl Splitter {
     fn add_data(&mut self, value: &[u8], take: Take<'_>) -> Result<(), ReplyError> {
         if self.data.is_empty() && !self.is_error_event {
             match Frame::of_bytes(value) {
-                Frame::Damaged(_) if value.starts_with(b"{") => {}
+                Frame::Damaged(_) if value.contains(&b'{') => {}
                 // Such as `ping`, which can hold no part of a reply.
                 Frame::Damaged(_) => return Ok(()),
                 frame => return take(frame),
@@ -148,6 +149,13 @@ impl Splitter {
         self.is_cut = is_cut;
         Ok(())
     }
+}
+
+/// A proxy's field, such as `X-Id: 3`. One with an object may be a damaged `data`.
+fn is_other_field(line: &[u8]) -> bool {
+    let mut after_name =
+        line.iter().skip_while(|it| it.is_ascii_alphanumeric() || b"-_".contains(it));
+    after_name.next() == Some(&b':') && !line.contains(&b'{')
 }
 
 impl Nesting {
