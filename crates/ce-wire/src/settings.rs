@@ -2,12 +2,13 @@
 
 use std::hash::Hash;
 
-use ce_core::{Json, Text};
+use ce_core::{Json, Text, Tool};
 use ce_models::Model;
 use serde::{Deserialize, Serialize};
 
-use crate::object::Object;
+use crate::object::{Object, json_of};
 use crate::params::{Params, refused};
+use crate::tools::has_function;
 use crate::{RenderError, Target};
 
 /// Other APIs' settings that no application would mean anything else by.
@@ -70,6 +71,24 @@ impl Settings {
     /// The tools that `tool_choice` names, whether it forces one or allows several.
     pub fn chosen_tools(&self) -> Vec<Text> {
         Params::read(self, Target::PLAIN).map(|params| params.chosen_tools()).unwrap_or_default()
+    }
+
+    /// Whether `stream` is set, at the top level, in `params` or in an imported body.
+    pub fn asks_for_stream(&self) -> bool {
+        Params::read(self, Target::PLAIN).is_ok_and(|params| params.asks_for_stream())
+    }
+
+    /// Whether adding a function to `tools` would cost the request its output format or a provider's
+    /// own tool. Gemini before 3 takes functions with neither.
+    pub fn first_function_would_clash(&self, tools: &[Tool]) -> bool {
+        let would_clash = |params: Params| {
+            let given = params.tools.iter().flatten().cloned();
+            let all: Vec<_> = tools.iter().map(json_of).chain(given).collect();
+            (params.asks_for_format() || !all.is_empty()) && !all.iter().any(has_function)
+        };
+        tools.iter().all(Tool::is_provided)
+            && self.model_entry().is_ok_and(|model| model.schema_excludes_tools())
+            && Params::read(self, Target::PLAIN).is_ok_and(would_clash)
     }
 
     /// All that decides how a message is sent, as it is spelt.

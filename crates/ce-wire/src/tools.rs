@@ -292,6 +292,16 @@ trait Report: FnMut(RepairKind, String) {}
 
 impl<F: FnMut(RepairKind, String)> Report for F {}
 
+/// Whether it declares a function, in any API's form.
+pub(crate) fn has_function(declaration: &Json) -> bool {
+    let members = Object::of(declaration);
+    let own = Target::ALL.iter().find_map(|target| (target.api().own_tool)(&members));
+    own.map_or_else(
+        || declaration.parse::<Tool>().is_ok_and(|tool| !tool.is_provided()),
+        |callables| callables.iter().any(|callable| !callable.is_set),
+    )
+}
+
 fn is_known(declaration: &Object) -> bool {
     Target::ALL.into_iter().any(|target| (target.api().own_tool)(declaration).is_some())
 }

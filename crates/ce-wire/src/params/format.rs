@@ -91,6 +91,11 @@ impl Params {
         Some(asking_for(&self.spelt(Setting::Format)).into())
     }
 
+    /// Whether the answer must be anything but plain text.
+    pub(crate) fn asks_for_format(&self) -> bool {
+        self.spellings(Setting::Format).any(|given| Format::of(given) != Some(Format::Text))
+    }
+
     /// Sends the format, and gives the instruction that must stand in for it or go with it.
     pub(crate) fn adapt_format(
         &mut self,

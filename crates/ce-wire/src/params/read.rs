@@ -24,7 +24,7 @@ impl Params {
             let members = imported.settings.as_ref().map(Object::of).unwrap_or_default();
             params.take(&members.0, Origin::Body(imported.from), target)?;
         }
-        params.read_numbers()?;
+        params.read_scalars()?;
         Ok(params)
     }
 

@@ -5,8 +5,8 @@ use ce_models::{Effort, Family, Sampling};
 use serde_json::Value;
 
 use super::Setting::{
-    self, Count, FrequencyPenalty, PresencePenalty, Seed, Stop, Stream, Temperature, TopK, TopP,
-    Verbosity,
+    self, Count, FrequencyPenalty, Parallel, PresencePenalty, Seed, Stop, Stream, Temperature,
+    TopK, TopP, Verbosity,
 };
 use super::{Given, Params, changed, dropped, refused};
 use crate::RenderError;
@@ -16,14 +16,26 @@ const NUMBERS: [Setting; 7] =
     [Temperature, TopP, TopK, Seed, FrequencyPenalty, PresencePenalty, Count];
 
 impl Params {
-    /// A form leaves a number as text, which every target refuses.
-    pub(super) fn read_numbers(&mut self) -> Result<(), RenderError> {
+    /// A form leaves a number or a boolean as text, which every target refuses.
+    pub(super) fn read_scalars(&mut self) -> Result<(), RenderError> {
+        let is_spelt =
+            |it: &&mut Given| matches!(it.setting, Stream | Parallel) && !it.value.is_boolean();
+        for Given { path, value, .. } in self.given.iter_mut().filter(is_spelt) {
+            let flag =
+                value.as_str().and_then(|text| text.trim().to_ascii_lowercase().parse().ok());
+            *value =
+                flag.map(Value::Bool).ok_or_else(|| refused(path, "expected true or false"))?;
+        }
         let is_spelt = |it: &&mut Given| NUMBERS.contains(&it.setting) && !it.value.is_number();
         for Given { path, value, .. } in self.given.iter_mut().filter(is_spelt) {
             let number = value.as_str().and_then(|text| text.trim().parse().ok());
             *value = number.map(Value::Number).ok_or_else(|| refused(path, "expected a number"))?;
         }
         Ok(())
+    }
+
+    pub(crate) fn asks_for_stream(&self) -> bool {
+        self.given(Stream).is_some_and(|given| given.value == true)
     }
 
     pub(super) fn adapt_sampling(&mut self, rules: &Rules, repairs: &mut Vec<Repair>) {

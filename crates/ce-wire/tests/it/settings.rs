@@ -243,3 +243,71 @@ fn what_bedrocks_tool_config_has_beside_its_choice_is_reported() {
     assert_eq!(body["toolConfig"]["toolChoice"], config["toolChoice"]);
     assert_eq!(repairs, [ce_core::RepairKind::SettingDropped]);
 }
+
+/// The same fields at the top level, in `params`, and in an imported body.
+fn in_each_place(model: &'static str, from: Target, given: &Value) -> [Settings; 3] {
+    let imported = Some(ce_wire::ImportedSettings { from, settings: Some(given.into()) });
+    let none = &json!({});
+    [
+        settings(model, given, none),
+        settings(model, none, given),
+        Settings { imported, ..Settings::for_model(model) },
+    ]
+}
+
+#[test]
+fn a_boolean_may_be_text_and_nothing_else() {
+    let given = json!({"parallel_tool_calls": "false", "stream": "False"});
+    let sent = fields(
+        OpenAiChat,
+        &settings("gpt-4o", &given, &json!({})),
+        json!([{"name": "find"}]),
+        false,
+    );
+    assert_eq!(sent, json!({"parallel_tool_calls": false, "stream": false}));
+    let unclear = settings("gpt-4o", &json!({"parallel_tool_calls": "no"}), &json!({}));
+    let error =
+        OpenAiChat.render(&prompt(json!([user("u")]), json!([])), &unclear, &mut Vec::new());
+    assert_eq!(error.unwrap_err().to_string(), "parallel_tool_calls: expected true or false");
+}
+
+#[test]
+fn a_stream_may_be_asked_for_in_any_place() {
+    for (value, streams) in
+        [(json!(true), true), (json!("true"), true), (json!(false), false), (json!(null), false)]
+    {
+        for settings in in_each_place("m", Anthropic, &json!({"stream": value})) {
+            assert_eq!(settings.asks_for_stream(), streams, "{settings:?}");
+        }
+    }
+    assert!(!settings("m", &json!({"stream": true}), &json!({"stream": false})).asks_for_stream());
+}
+
+#[test]
+fn a_first_function_clashes_with_a_format_or_a_built_in_tool_wherever_it_is_given() {
+    const OLD: &str = "gemini-2.5-flash";
+    let tools = |tools: Value| load::<Vec<ce_core::Tool>>(&tools);
+    let schema = json!({"generationConfig": {"responseJsonSchema": {"type": "object"}}});
+    for (model, given, clashes) in [
+        (OLD, &schema, true),
+        (OLD, &json!({"response_format": {"type": "json_object"}}), true),
+        (OLD, &json!({"response_format": {"type": "text"}}), false),
+        (OLD, &json!({}), false),
+        ("gemini-3-pro-preview", &schema, false),
+    ] {
+        for settings in in_each_place(model, Gemini, given) {
+            assert_eq!(settings.first_function_would_clash(&[]), clashes, "{settings:?}");
+            assert!(!settings.first_function_would_clash(&tools(json!([{"name": "find"}]))));
+        }
+    }
+    let search = json!({"googleSearch": {}});
+    for (given, clashes) in [
+        (json!([search]), true),
+        (json!([search, {"name": "find"}]), false),
+        (json!([search, {"functionDeclarations": [{"name": "find"}]}]), false),
+    ] {
+        let in_params = settings(OLD, &json!({}), &json!({"tools": given}));
+        assert_eq!(in_params.first_function_would_clash(&[]), clashes, "{given}");
+        assert_eq!(Settings::for_model(OLD).first_function_would_clash(&tools(given)), clashes);
+    }
+}
