@@ -10,6 +10,8 @@ mod read;
 mod reasoning;
 mod sampling;
 
+use std::collections::BTreeMap;
+
 use ce_core::json::{ReadError, Writer};
 use ce_core::{Json, Repair, RepairKind, Text};
 use serde_json::Value;
@@ -86,6 +88,8 @@ pub(crate) struct Params {
     pub(crate) fields: Fields,
     /// The other APIs' fields.
     foreign: Vec<(String, Value)>,
+    /// The fields with a number that a `Value` may have rounded, as they were spelt.
+    exact: BTreeMap<String, Json>,
     reserve: Option<usize>,
     /// Known after [`adapt`](Self::adapt).
     pub(crate) thinks: Thinks,
@@ -125,7 +129,11 @@ impl Params {
     pub(crate) fn write(&self, except: &[&str], writer: &mut Writer<'_>) {
         for (key, value) in self.fields.0.iter().filter(|(key, _)| !except.contains(&key.as_str()))
         {
-            writer.escaped_key(key).value(value);
+            let is_unchanged = |json: &&Json| parse(key, json).is_ok_and(|given| given == *value);
+            match self.exact.get(key).filter(is_unchanged) {
+                Some(json) => writer.escaped_key(key).value(json),
+                None => writer.escaped_key(key).value(value),
+            };
         }
     }
 

@@ -53,6 +53,9 @@ impl Params {
         let mut fields = Fields::default();
         for (key, json) in members.iter().filter(|(_, json)| !json.is_null()) {
             fields.0.insert(key.to_string(), parse(key, json)?);
+            if fields.0.get(key.as_str()).is_some_and(is_rounded) {
+                self.exact.entry(key.to_string()).or_insert_with(|| json.clone());
+            }
         }
         self.lift(&mut fields, origin);
         for (key, value) in fields.0 {
@@ -100,6 +103,18 @@ impl Params {
             }
         }
         Ok(())
+    }
+}
+
+/// Whether it has a number past 64 bits, which is held as the nearest float.
+fn is_rounded(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            number.is_f64() && number.as_f64().is_some_and(|it| it.abs() > 9e18)
+        }
+        Value::Array(items) => items.iter().any(is_rounded),
+        Value::Object(members) => members.values().any(is_rounded),
+        _ => false,
     }
 }
 

@@ -311,3 +311,14 @@ fn a_first_function_clashes_with_a_format_or_a_built_in_tool_wherever_it_is_give
         assert_eq!(Settings::for_model(OLD).first_function_would_clash(&tools(given)), clashes);
     }
 }
+
+#[test]
+fn a_field_that_goes_unchanged_keeps_every_digit() {
+    let given = "{\"metadata\": {\n\"n\": [123456789012345678901234567890]}}";
+    let settings =
+        Settings { params: Some(ce_core::json::from_str(given).unwrap()), ..usual(OpenAiChat) };
+    let mut out = Vec::new();
+    OpenAiChat.render(&prompt(json!([user("u")]), json!([])), &settings, &mut out).unwrap();
+    let body = String::from_utf8(out).unwrap();
+    assert!(body.contains("[123456789012345678901234567890]") && !body.contains('\n'), "{body}");
+}
