@@ -121,3 +121,22 @@ fn a_top_level_system_leaves_our_own_rows_their_fields() {
     let imported = load(&json!({"system": "s", "messages": rows}));
     assert_eq!(json!(imported.messages[1..]), json!(load(&rows).messages));
 }
+
+#[test]
+fn only_the_ai_sdks_own_wrapper_comes_off_an_output() {
+    for (output, expected) in [
+        (json!({"type": "json", "value": {"a": 1}}), r#"{"a":1}"#),
+        (json!({"type": "json", "value": null}), "null"),
+        (json!({"value": 21, "unit": "C"}), r#"{"value":21,"unit":"C"}"#),
+        (json!({"type": "celsius", "value": 21}), r#"{"type":"celsius","value":21}"#),
+        (
+            json!({"type": "text", "value": "a", "page": 2}),
+            r#"{"type":"text","value":"a","page":2}"#,
+        ),
+    ] {
+        let part =
+            json!({"type": "tool-result", "toolCallId": "c", "toolName": "f", "output": output});
+        let request = load(&json!([{"role": "tool", "content": [part]}]));
+        assert_eq!(request.messages[0].content.text(), expected);
+    }
+}

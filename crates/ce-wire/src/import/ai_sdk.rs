@@ -254,13 +254,19 @@ fn denial(said: &Object) -> Outcome {
 
 fn answer(part: &Object, name: Text, history: &History) -> Answer {
     let output = part.object("output");
-    let value = output.get("value").or(part.get("output")).or(part.get("result"));
-    let mut outcome = match output.kind().as_str() {
+    // A tool's own object may have a `type` and a `value` too.
+    let is_wrapper = output.without(&["type", "value", "reason", "providerOptions"]).is_empty();
+    let kind = if is_wrapper { output.kind() } else { Text::EMPTY };
+    // Null is a value here.
+    let value = output.0.iter().find(|(key, _)| key == "value").map(|(_, value)| value);
+    let mut outcome = match kind.as_str() {
         "execution-denied" => denial(&output),
         "content" => Outcome { parts: Some(history.parts(value)), ..Outcome::default() },
-        _ => success(value),
+        "text" | "json" => success(value),
+        "error-text" | "error-json" => Outcome { is_error: true, ..success(value) },
+        _ => success(part.get("output").or(part.get("result"))),
     };
-    outcome.is_error |= part.is("isError") || output.kind().starts_with("error-");
+    outcome.is_error |= part.is("isError");
     Answer { id: part.text("toolCallId"), name, outcome }
 }
 
