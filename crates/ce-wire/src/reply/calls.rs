@@ -15,6 +15,9 @@ use crate::schema::{self, Demands, Renames};
 use crate::tools::Callable;
 use crate::{Ticket, arguments};
 
+/// How much of a text goes into a made id. Every call reads it again.
+const SEED_BYTES: usize = 512;
+
 #[derive(Default)]
 pub(super) struct Judged {
     /// Every call, as the assistant's message stores it.
@@ -34,6 +37,7 @@ pub(super) struct Judge {
     names: Option<Names>,
     schemas: HashMap<usize, Schemas>,
     ids: HashSet<Text>,
+    chosen: HashSet<Text>,
 }
 
 struct Names {
@@ -53,7 +57,8 @@ struct Schemas {
 
 impl Judge {
     pub(super) fn new(ticket: Ticket) -> Self {
-        Self { ticket, names: None, schemas: HashMap::default(), ids: HashSet::default() }
+        let chosen = ticket.0.chosen.iter().cloned().collect();
+        Self { ticket, names: None, schemas: HashMap::default(), ids: HashSet::default(), chosen }
     }
 
     pub(super) fn ticket(&self) -> &Ticket {
@@ -72,7 +77,9 @@ impl Judge {
         let id = &mut written.called.id;
         if id.is_blank() || !self.ids.insert(id.clone()) {
             let count = self.ids.len();
-            let seed = format!("{} {reply_id} {count} {}", self.ticket.0.seed, written.name);
+            let [prompt, reply] = [self.ticket.0.seed.as_str(), reply_id]
+                .map(|text| &text[..text.floor_char_boundary(SEED_BYTES)]);
+            let seed = format!("{prompt} {reply} {count} {}", written.name);
             let make = |salt| made_id(seed.as_bytes(), salt);
             *id = first_free(count, make, |made| self.ids.insert(made.clone()));
         }
@@ -151,8 +158,7 @@ impl Judge {
         let why =
             || (Rejection::InvalidArguments, "all the arguments go inside `arguments`".to_owned());
         let barred = barred.or_else(|| (inner.is_some() && !members.is_empty()).then(why));
-        let chosen = &self.ticket.0.chosen;
-        let is_ruled_out = !(chosen.is_empty() || chosen.contains(&name));
+        let is_ruled_out = !(self.chosen.is_empty() || self.chosen.contains(&name));
         let arguments = text_of(&inner.unwrap_or_else(|| members.to_json()));
         let mut used = Written::new(written.called.id.clone(), name);
         used.signature = written.signature.clone();

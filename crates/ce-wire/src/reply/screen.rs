@@ -8,7 +8,7 @@ use crate::Ticket;
 
 pub(super) struct Screen {
     is_summary: bool,
-    own_tools: Vec<Text>,
+    own_tools: HashSet<Text>,
     /// The ids of the calls of those.
     own_calls: HashSet<Text>,
 }

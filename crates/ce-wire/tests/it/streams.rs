@@ -261,3 +261,43 @@ fn a_path_that_leads_nowhere_bars_its_call() {
         assert_eq!((reply.calls.len(), reply.rejected.len()), (0, 1));
     }
 }
+
+#[test]
+fn a_small_event_costs_the_same_after_a_large_one() {
+    const COUNT: usize = 4000;
+    let start = |block| json!({"type": "content_block_start", "content_block": block});
+    let added = |item| json!({"type": "response.output_item.added", "item": item});
+    let detail = |detail| chunk(json!({"reasoning_details": [detail]}));
+    let with_id = |id| json!({"id": id, "choices": []});
+    let cases: [(_, &dyn Fn(Value) -> Value, _); 4] = [
+        (
+            Anthropic,
+            &start,
+            json!({"type": "content_block_delta", "delta": {"type": "signature_delta", "signature": "a"}}),
+        ),
+        (
+            OpenAiResponses,
+            &added,
+            json!({"type": "response.output_text.delta", "item_id": "a", "delta": "a"}),
+        ),
+        (OpenAiChat, &detail, detail(json!({"text": "a"}))),
+        (
+            OpenAiChat,
+            &with_id,
+            chunk(json!({"tool_calls": [{"function": {"name": "find", "arguments": "{}"}}]})),
+        ),
+    ];
+    for (target, first, small) in cases {
+        let seconds = |width: usize| {
+            let wide = (0..width).map(|at| (format!("k{at}"), 0)).collect();
+            let stream = lines(&[vec![first(wide)], vec![small.clone(); COUNT]].concat());
+            let once = || {
+                let start = std::time::Instant::now();
+                read_stream(target, &stream).unwrap();
+                start.elapsed()
+            };
+            once().min(once()).min(once())
+        };
+        assert!(seconds(COUNT) < seconds(1) * 8, "{small}");
+    }
+}

@@ -47,6 +47,8 @@ struct Reader {
 struct Open {
     at: usize,
     block: Object,
+    /// What deltas set in the block. It is kept apart so that none of them searches a wide one.
+    later: Object,
 }
 
 impl Fold for Reader {
@@ -179,7 +181,7 @@ impl Open {
             }
             _ => (Body::Nothing, Text::EMPTY),
         };
-        Self { at: draft.add(body, &text), block }
+        Self { at: draft.add(body, &text), block, later: Object::default() }
     }
 
     fn take(&mut self, delta: &Object, draft: &mut Draft) {
@@ -195,7 +197,7 @@ impl Open {
             }
             ("compaction_delta" | "signature_delta", _) => {
                 for (key, value) in delta.only(&["content", "encrypted_content", "signature"]).0 {
-                    self.block.set(&key, value);
+                    self.later.set(&key, value);
                 }
             }
             _ => {}
@@ -203,6 +205,9 @@ impl Open {
     }
 
     fn stop(mut self, draft: &mut Draft) {
+        for (key, value) in self.later.0 {
+            self.block.set(&key, value);
+        }
         let streamed = Text::new(draft.text(self.at));
         match draft.body(self.at) {
             Some(Body::Call(_)) if streamed.is_empty() => {

@@ -24,6 +24,11 @@ pub(super) struct Reasoning {
 struct Detail {
     members: Object,
     text: String,
+    /// Its `type`, `index` and `id`, which each piece is compared with.
+    names: [Text; 3],
+    is_signed: bool,
+    /// What later pieces set. It is kept apart so that none of them searches a wide entry.
+    later: Object,
 }
 
 impl Reasoning {
@@ -49,25 +54,28 @@ impl Reasoning {
     /// A stream sends one entry's text in pieces, and its signature last.
     fn add_detail(&mut self, members: Object, is_delta: bool) {
         let text = members.text(text_key(&members));
+        let names = ["type", "index", "id"].map(|key| members.text(key));
+        let is_signed = !members.text("signature").is_empty();
         let continues = |last: &&mut Detail| {
-            let agrees = |key| [&last.members, &members].map(|it| it.text(key));
             is_delta
                 && !members.has("data")
-                && (text.is_empty() || last.members.text("signature").is_empty())
-                && ["type", "index", "id"]
-                    .map(agrees)
+                && (text.is_empty() || !last.is_signed)
+                && last
+                    .names
                     .iter()
-                    .all(|[a, b]| a == b || a.is_empty() || b.is_empty())
+                    .zip(&names)
+                    .all(|(a, b)| a == b || a.is_empty() || b.is_empty())
         };
-        match self.details.last_mut().filter(continues) {
-            Some(last) => {
-                last.text.push_str(&text);
-                let said = members.only(&["signature", "format", "id"]).0.into_iter();
-                for (key, value) in said.filter(|(_, value)| value.as_str() != r#""""#) {
-                    last.members.set(&key, value);
-                }
-            }
-            None => self.details.push(Detail { text: text.to_string(), members }),
+        let Some(last) = self.details.last_mut().filter(continues) else {
+            let (text, later) = (text.to_string(), Object::default());
+            return self.details.push(Detail { members, text, names, is_signed, later });
+        };
+        last.text.push_str(&text);
+        last.is_signed |= is_signed;
+        last.names[2] = names[2].or(&last.names[2]).clone();
+        let said = members.only(&["signature", "format", "id"]).0.into_iter();
+        for (key, value) in said.filter(|(_, value)| value.as_str() != r#""""#) {
+            last.later.set(&key, value);
         }
     }
 
@@ -76,7 +84,10 @@ impl Reasoning {
         if self.details.is_empty() {
             return None;
         }
-        let whole = |Detail { mut members, text }| {
+        let whole = |Detail { mut members, text, later, .. }| {
+            for (key, value) in later.0 {
+                members.set(&key, value);
+            }
             if !text.is_empty() {
                 members.set(text_key(&members), json_of(&text));
             }

@@ -33,9 +33,17 @@ struct Reader {
 struct Streamed {
     at: usize,
     item: Object,
+    /// The item's, read once, since every delta may look for it.
+    id: Text,
     is_done: bool,
     /// Which of the reasoning's parts the last delta was of.
     part: Option<(bool, u64)>,
+}
+
+impl Streamed {
+    fn new(at: usize, item: Object, is_done: bool) -> Self {
+        Self { at, id: item.text("id"), item, is_done, part: None }
+    }
 }
 
 impl Fold for Reader {
@@ -84,8 +92,7 @@ impl Fold for Reader {
 impl Reader {
     /// llama.cpp numbers no item, but sends one after another.
     fn index(&self, event: &Object, item_id: &Text, is_new: bool) -> u64 {
-        let is_it =
-            |streamed: &Streamed| !item_id.is_empty() && streamed.item.text("id") == *item_id;
+        let is_it = |streamed: &Streamed| !item_id.is_empty() && streamed.id == *item_id;
         let last =
             || self.items.keys().next_back().map_or(0, |last| last.saturating_add(is_new.into()));
         let recent = || self.items.iter().rev().take(64).find(|(_, it)| is_it(it)).map(|it| *it.0);
@@ -98,7 +105,7 @@ impl Reader {
         let known = self.items.get(&index).filter(|known| known.item.kind() == item.kind());
         let at = known.map_or_else(|| draft.open_apart(Body::Nothing), |known| known.at);
         put(&item, at, is_done, draft);
-        self.items.insert(index, Streamed { at, item, is_done, part: None });
+        self.items.insert(index, Streamed::new(at, item, is_done));
     }
 
     fn take_delta(&mut self, name: &str, event: &Object, draft: &mut Draft) {
@@ -106,7 +113,7 @@ impl Reader {
         if name == "output_text.delta" && !self.items.contains_key(&index) {
             let at = draft.open_apart(Body::Text(Span::default()));
             let item = Object(vec![("type".into(), json_of("message"))]);
-            self.items.insert(index, Streamed { at, item, is_done: false, part: None });
+            self.items.insert(index, Streamed::new(at, item, false));
         }
         let Some(streamed) = self.items.get_mut(&index).filter(|it| !it.is_done) else { return };
         let text = event.text("delta");
@@ -170,14 +177,13 @@ impl Reader {
             let known = streamed.get_mut(&key(&item)).and_then(VecDeque::pop_front);
             let at = known.as_ref().map_or_else(|| draft.open_apart(Body::Nothing), |it| it.at);
             // The two copies differ, and the SDK recommends the one that was streamed.
-            let is_same =
-                |known: &Streamed| known.is_done && known.item.text("id") == item.text("id");
+            let is_same = |known: &Streamed| known.is_done && known.id == item.text("id");
             let done = known.filter(is_same).map(|known| known.item.only(&["encrypted_content"]));
             for (key, value) in done.filter(|_| item.kind() == "reasoning").unwrap_or_default().0 {
                 item.set(&key, value);
             }
             put(&item, at, true, draft);
-            self.items.insert(index, Streamed { at, item, is_done: true, part: None });
+            self.items.insert(index, Streamed::new(at, item, true));
         }
     }
 
