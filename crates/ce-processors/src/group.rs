@@ -155,6 +155,7 @@ fn or_unknown(id: &str) -> &str {
 }
 
 fn write_text(block: &mut Block, mut content: Content, kind: Kind) {
+    ce_slots::disown(&mut content);
     // Even no text takes its line.
     block.verbatim(&Text::EMPTY);
     for (at, passage) in content.passages_mut().enumerate() {

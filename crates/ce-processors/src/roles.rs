@@ -5,7 +5,7 @@ use ce_core::{
 };
 use ce_slots::Block;
 
-use crate::calls::guard_content;
+use crate::calls::disown_result;
 use crate::variables::placeholders;
 
 /// The default template of [`convert_tasks`].
@@ -103,7 +103,7 @@ fn unpin(mut pinned: Message, summary: Trace) -> Message {
     pinned.role = match pinned.role {
         // Its call went into the summary, so as a result it would be dropped.
         Role::Tool => {
-            guard_content(&mut pinned.content);
+            disown_result(&mut pinned.content, |_| true);
             Role::Unknown
         }
         Role::AssistantGroup | Role::Supervisor | Role::Task => Role::Assistant,

@@ -1,6 +1,6 @@
 //! Keeping what a user typed from posing as ours.
 
-use ce_core::{Context, Message, Role};
+use ce_core::{Content, Context, Message, Passage, Role};
 
 /// Escapes the wrapper's markers in users' messages, unless the context trusts their text. It must
 /// run before any block is added to one.
@@ -15,8 +15,16 @@ fn guard(messages: &mut [Message]) {
     for message in messages {
         // A message of an unknown role is sent as the user's.
         if matches!(message.role, Role::User | Role::Unknown) {
-            crate::calls::guard_content(&mut message.content);
+            guard_content(&mut message.content);
         }
         message.card.iter_mut().flat_map(|card| card.lists_mut()).for_each(|list| guard(list));
+    }
+}
+
+fn guard_content(content: &mut Content) {
+    for segment in content.passages_mut().flat_map(Passage::segments_mut) {
+        if segment.text.may_contain("<!--") {
+            segment.text = ce_slots::guard(&segment.text, &[]);
+        }
     }
 }

@@ -28,7 +28,7 @@ mod slot;
 pub mod wrapper;
 
 pub use block::{Block, Tag};
-pub use escape::{escape, guard};
+pub use escape::{disown, escape, guard};
 pub use injector::{EveryUser, Injector};
 pub use settle::settle;
 pub use slot::{Slot, place, place_on_user};

@@ -16,6 +16,7 @@ mod imports;
 mod long_runs;
 mod loopback;
 mod planted;
+mod posing;
 mod properties;
 mod reading;
 mod repairs;

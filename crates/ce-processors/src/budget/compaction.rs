@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::groups::{Group, Standing, groups};
 use super::walk::Walk;
+use crate::calls::{Function, has_activated};
 use crate::summaries::summary_note;
 
 /// The most words that are asked for, and the most tokens that reasoning and summary may take.
@@ -93,11 +94,8 @@ impl Walk<'_> {
                 (kept, newest) = (kept + 1, newest + tokens);
             }
             let is_data = self.staying.contains(&group.range.start) && !is_history;
-            rest += if !is_counted && (is_recent || is_data || activates(group, messages)) {
-                tokens
-            } else {
-                0
-            };
+            let is_skill = activations(group, messages).next().is_some();
+            rest += if !is_counted && (is_recent || is_data || is_skill) { tokens } else { 0 };
         }
         let output =
             fitting.reserve.max((room - needed + fitting.reserve).min(MOST_OUTPUT).min(limit / 4));
@@ -136,11 +134,11 @@ fn is_history(group: &Group, messages: &[Message]) -> bool {
     group.standing != Standing::Injected && first.role != Role::System
 }
 
-fn activates(group: &Group, messages: &[Message]) -> bool {
-    messages[group.range.start]
-        .calls
-        .iter()
-        .any(|call| crate::calls::Function::of_call(call).activates())
+/// The results of a step's calls that activated something.
+fn activations<'a>(group: &Group, messages: &'a [Message]) -> impl Iterator<Item = &'a Message> {
+    let step = &messages[group.range.clone()];
+    let pairs = step[0].calls.iter().zip(&step[1..]);
+    pairs.filter(|(call, result)| has_activated(Function::of_call(call), result)).map(|it| it.1)
 }
 
 /// Puts the engine's summary in place of what it covers. After it come pinned messages, activated
@@ -154,9 +152,10 @@ pub fn apply_summary(context: &mut Context<'_>) {
     let (mut stays, mut left, mut has_question) = (vec![false; at], note.kept, false);
     let mut activated = HashSet::default();
     for group in groups(covered, &HashSet::default()).into_iter().rev() {
-        let (is_history, calls) = (is_history(&group, covered), &covered[group.range.start].calls);
-        let is_skill = activates(&group, covered)
-            && calls.iter().filter(|it| activated.insert(&it.arguments)).count() > 0;
+        let is_history = is_history(&group, covered);
+        // By what came back, since a model can spell the same call in any number of ways.
+        let texts = activations(&group, covered).map(|result| result.content.to_text());
+        let is_skill = texts.filter(|text| activated.insert(text.clone())).count() > 0;
         let is_question = group.is_question && !std::mem::replace(&mut has_question, true);
         stays[group.range].fill(
             !is_history || left > 0 || is_question || is_skill || group.standing == Standing::Fixed,

@@ -6,7 +6,7 @@ use ce_core::{Message, Place, Role};
 use foldhash::HashSet;
 
 use super::form::is_result;
-use crate::calls::Function;
+use crate::calls::{Function, has_activated};
 use crate::cleanup::has_content;
 
 /// A message that is not a result, with the results after it.
@@ -84,5 +84,5 @@ pub(super) fn groups(messages: &[Message], keep_tools: &HashSet<&str>) -> Vec<Gr
 pub(super) fn is_kept(step: &[Message], at: usize, keep_tools: &HashSet<&str>) -> bool {
     let call = at.checked_sub(1).and_then(|index| step[0].calls.get(index));
     let function = call.map_or(Function::of_result(&step[at]), Function::of_call);
-    is_result(&step[at]) && (function.activates() || function.is_in(keep_tools))
+    is_result(&step[at]) && (has_activated(function, &step[at]) || function.is_in(keep_tools))
 }

@@ -62,7 +62,7 @@ pub fn strip_calls(context: &mut Context<'_>) {
     for message in &mut context.messages {
         if message.role == Role::Tool {
             super::fall_back_on_error(message);
-            super::guard_content(&mut message.content);
+            super::disown_result(&mut message.content, |block| block.may_contain("<"));
             (message.role, message.name, message.tool_call_id) =
                 (Role::User, Text::EMPTY, Text::EMPTY);
             results += 1;

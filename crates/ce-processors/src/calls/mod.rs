@@ -5,11 +5,11 @@ mod disabled;
 mod pairing;
 mod reorder;
 
-use ce_core::{Content, Message, Passage, Text, ToolCall};
+use ce_core::{Content, Json, Message, Part, Passage, Text, ToolCall};
 use ce_tools::SEPARATOR;
 use foldhash::HashSet;
 
-use crate::engine_tools::{ACTIVATE_SKILL, is_engines};
+use crate::engine_tools::{ACTIVATE_SKILL, NO_SUCH_SKILL, is_engines};
 pub use convert::{convert_calls, dotted_name, strip_calls};
 pub use disabled::drop_disabled_calls;
 pub(crate) use pairing::Pairing;
@@ -51,7 +51,7 @@ impl<'a> Function<'a> {
     }
 
     /// Whether the function turns on a skill or a tool, so that its result is an instruction.
-    pub(crate) fn activates(self) -> bool {
+    fn activates(self) -> bool {
         if self.is_engines {
             return self.api_name == ACTIVATE_SKILL;
         }
@@ -84,13 +84,27 @@ impl<'a> Function<'a> {
     }
 }
 
-/// Keeps what is sent as a user message from forging the wrapper.
-pub(crate) fn guard_content(content: &mut Content) {
-    for segment in content.passages_mut().flat_map(Passage::segments_mut) {
-        if segment.text.may_contain("<!--") {
-            segment.text = ce_slots::guard(&segment.text, &[]);
+/// Readies a result to be sent as a user message. The blocks that `is_data` picks become their JSON
+/// text, since in a user message an API would act on them.
+pub(crate) fn disown_result(content: &mut Content, is_data: impl Fn(&Json) -> bool) {
+    if let Content::Parts(parts) = content {
+        for part in parts {
+            if let Part::Other(json) = part
+                && is_data(json)
+            {
+                *part = Passage::from(Text::from(json.readable())).into();
+            }
         }
     }
+    ce_slots::disown(content);
+}
+
+/// Whether a result is that of a call that turned on a skill or a tool. Any model can write such a
+/// call, so one that failed has no standing.
+pub(crate) fn has_activated(function: Function<'_>, result: &Message) -> bool {
+    function.activates()
+        && result.error.is_none()
+        && !result.content.passages().flat_map(Passage::texts).eq([NO_SUCH_SKILL])
 }
 
 /// Gives a result that has no content its error's message.

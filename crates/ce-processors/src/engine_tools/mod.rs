@@ -17,6 +17,7 @@ pub const RECALL: &str = "recall";
 /// Gives a skill's text.
 pub const ACTIVATE_SKILL: &str = "activateSkill";
 const SEARCH_TOOLS: &str = "searchTools";
+pub(crate) const NO_SUCH_SKILL: &str = "There is no such skill.";
 
 /// The origin of the answers.
 pub const ENGINE: &str = "engine";
@@ -75,10 +76,8 @@ pub fn activate_skills(context: &mut Context<'_>, skill: impl Fn(&str) -> Option
                 .filter(|it| is_engines(it) && it.api_name == ACTIVATE_SKILL)
             {
                 let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
-                let text = arguments["name"]
-                    .as_str()
-                    .and_then(skill)
-                    .unwrap_or("There is no such skill.".into());
+                let text =
+                    arguments["name"].as_str().and_then(skill).unwrap_or(NO_SUCH_SKILL.into());
                 call.result.get_or_insert_default().content = text.into();
             }
             message

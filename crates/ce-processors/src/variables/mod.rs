@@ -9,7 +9,7 @@ use ce_core::{Context, Kind, Message, Place, Repair, RepairKind, Role, Segment, 
 use ce_slots::{guard, wrapper};
 use serde_json::{Value, json};
 
-use crate::calls::Function;
+use crate::calls::{Function, has_activated};
 use expand::Expander;
 pub(crate) use expand::{Growth, placeholders};
 pub use expand::{MAX_ADDED_BYTES, TooMuchText, render_template};
@@ -49,7 +49,7 @@ pub fn fill_variables(
                 Reading::Typed
             }
             Role::Tool => match Function::of_result(message) {
-                function if function.activates() || function.is_in(&variable_tools) => {
+                function if has_activated(function, message) || function.is_in(&variable_tools) => {
                     Reading::Instruction
                 }
                 _ => Reading::Data,

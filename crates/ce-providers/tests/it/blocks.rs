@@ -151,3 +151,23 @@ fn an_item_tagged_in_an_earlier_message_is_not_sent_again() {
     assert_eq!(sent("skill"), [false, true, true]);
     assert_eq!(sent("tool"), [true, false, true]);
 }
+
+#[test]
+fn the_tag_of_every_block_in_a_user_message_is_one_that_others_may_not_use() {
+    let mut seen = 0;
+    for request in [everything("x"), cached(everything("x"))] {
+        for message in run(&request).messages.iter().filter(|it| it.role == ce_core::Role::User) {
+            let text = message.content.text();
+            let mut rest = &*text;
+            while let Some((_, tag)) = rest.split_once('<') {
+                let name = tag.split([' ', '>']).next().unwrap();
+                rest = tag.split_once(&format!("</{name}>")).map_or(tag, |(_, after)| after);
+                let mut copy = ce_core::Text::from(format!("<{name}>")).into();
+                ce_slots::disown(&mut copy);
+                assert!(name == "!--" || copy.text().starts_with("&lt;"), "{name}");
+                seen += 1;
+            }
+        }
+    }
+    assert!(seen > 30);
+}

@@ -4,7 +4,6 @@ use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Text, ToolError}
 
 use super::history::content_of;
 use super::{Kept, Nearest, parts};
-use crate::Target;
 use crate::media::inline_part;
 use crate::object::{Object, json_of, text_of};
 use crate::params::Params;
@@ -98,7 +97,7 @@ impl Outcome {
                 continue;
             };
             let block = Object::of(json);
-            if is_for_an_api(&block) {
+            if Kept::read(&block).is_some_and(|kept| !is_an_answer(&kept)) {
                 parts.push(part.clone());
             } else if outcome.add_block(&block, &mut parts).is_none() {
                 parts.extend(parts::typed(&block, json).unwrap_or_else(|| {
@@ -119,12 +118,11 @@ fn line(texts: &[Text], between: &str) -> Part {
     Nearest::text(texts.join(between).into())
 }
 
-fn is_for_an_api(block: &Object) -> bool {
-    let owns = |target: &Target| {
-        let profile = (target.api().profile)(&ce_models::Model::default(), &Params::default());
-        (profile.turns.own_part)(block).is_some()
-    };
-    block.has("type") && (Kept::read(block).is_some() || Target::ALL.iter().any(owns))
+/// Whether its API would take a block for the user's answer to a request, such as one for approval.
+/// That is not for a tool to give.
+fn is_an_answer(kept: &Kept) -> bool {
+    let profile = (kept.target.api().profile)(&ce_models::Model::default(), &Params::default());
+    (profile.turns.own_part)(&Object::of(&kept.block)).is_some()
 }
 
 /// Turns a tool message's JSON into text and media, and says whether there was any. MCP's blocks and
