@@ -47,6 +47,8 @@ struct Reader {
 struct Open {
     at: usize,
     block: Object,
+    /// What deltas set in the block. It is kept apart so that none of them searches a wide one.
+    later: Object,
 }
 
 impl Fold for Reader {
@@ -181,7 +183,7 @@ impl Open {
             }
             _ => (Body::Nothing, Text::EMPTY),
         };
-        Self { at: draft.add(body, &text), block }
+        Self { at: draft.add(body, &text), block, later: Object::default() }
     }
 
     /// For a delta whose block had no start. Only text and thinking can do without one.
@@ -191,7 +193,7 @@ impl Open {
             "thinking_delta" | "signature_delta" => Body::Thought(Thought::default()),
             _ => Body::Nothing,
         };
-        Self { at: draft.open(body), block: Object::default() }
+        Self { at: draft.open(body), block: Object::default(), later: Object::default() }
     }
 
     fn take(&mut self, delta: &Object, draft: &mut Draft) {
@@ -207,7 +209,7 @@ impl Open {
             }
             ("compaction_delta" | "signature_delta", _) => {
                 for (key, value) in delta.only(&["content", "encrypted_content", "signature"]).0 {
-                    self.block.set(&key, value);
+                    self.later.set(&key, value);
                 }
             }
             _ => {}
@@ -215,6 +217,9 @@ impl Open {
     }
 
     fn stop(mut self, draft: &mut Draft) {
+        for (key, value) in self.later.0 {
+            self.block.set(&key, value);
+        }
         let streamed = Text::new(draft.text(self.at));
         match draft.body(self.at) {
             Some(Body::Call(_)) if streamed.is_empty() => {

@@ -38,6 +38,9 @@ struct Reader {
 struct Streamed {
     at: usize,
     item: Object,
+    /// The item's, read once, since every delta may look for them.
+    id: Text,
+    kind: Text,
     is_done: bool,
     /// Which of the reasoning's parts the last delta was of.
     part: Option<(bool, u64)>,
@@ -45,7 +48,7 @@ struct Streamed {
 
 impl Streamed {
     fn new(at: usize, item: Object, is_done: bool) -> Self {
-        Self { at, item, is_done, part: None }
+        Self { at, id: item.text("id"), kind: item.kind(), item, is_done, part: None }
     }
 }
 
@@ -95,8 +98,7 @@ impl Fold for Reader {
 impl Reader {
     /// llama.cpp numbers no item, but sends one after another.
     fn index(&self, event: &Object, item_id: &Text, is_new: bool) -> u64 {
-        let is_it =
-            |streamed: &Streamed| !item_id.is_empty() && streamed.item.text("id") == *item_id;
+        let is_it = |streamed: &Streamed| !item_id.is_empty() && streamed.id == *item_id;
         let last =
             || self.items.keys().next_back().map_or(0, |last| last.0.saturating_add(is_new.into()));
         let recent =
@@ -107,7 +109,7 @@ impl Reader {
     /// The newest item of a type under an index.
     fn newest(&mut self, index: u64, kind: &str) -> Option<&mut Streamed> {
         let items = self.items.range_mut((index, 0)..=(index, usize::MAX)).map(|(_, it)| it);
-        items.rev().take(RECENT).find(|it| it.item.kind() == kind)
+        items.rev().take(RECENT).find(|it| it.kind == kind)
     }
 
     fn take_item(&mut self, event: &Object, is_done: bool, draft: &mut Draft) {
@@ -191,7 +193,7 @@ impl Reader {
         let listed: HashSet<Text> = output.iter().map(Object::kind).collect();
         let mut streamed: HashMap<_, VecDeque<Streamed>> = HashMap::default();
         for (it, index) in std::mem::take(&mut self.items).into_values().zip(0..) {
-            if it.item.has("call_id") || listed.contains(&it.item.kind()) {
+            if it.item.has("call_id") || listed.contains(&it.kind) {
                 streamed.entry(key(&it.item)).or_default().push_back(it);
             } else {
                 self.items.insert((index, it.at), it);
@@ -204,8 +206,7 @@ impl Reader {
             let known = streamed.get_mut(&key(&item)).and_then(VecDeque::pop_front);
             let at = known.as_ref().map_or_else(|| draft.open_apart(Body::Nothing), |it| it.at);
             // The two copies differ, and the SDK recommends the one that was streamed.
-            let is_same =
-                |known: &Streamed| known.is_done && known.item.text("id") == item.text("id");
+            let is_same = |known: &Streamed| known.is_done && known.id == item.text("id");
             let done = known.filter(is_same).map(|known| known.item.only(&["encrypted_content"]));
             for (key, value) in done.filter(|_| item.kind() == "reasoning").unwrap_or_default().0 {
                 item.set(&key, value);
