@@ -83,7 +83,7 @@ impl Object {
         taken.map(|(_, value)| value).filter(|value| !value.is_null()).last()
     }
 
-    pub(crate) fn is_among(key: &str, keys: &[&str]) -> bool {
+    fn is_among(key: &str, keys: &[&str]) -> bool {
         keys.iter().any(|known| same_key(known, key))
     }
 

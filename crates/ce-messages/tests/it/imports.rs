@@ -88,12 +88,30 @@ fn a_result_may_be_any_json_and_reads_as_it_was_meant() {
         (r#"[{"n": "caf\u00e9 \"\\u"}, {"n": 1.50}]"#, r#"[{"n":"café \"\\u"},{"n":1.50}]"#),
         ("12345678901234567890123", "12345678901234567890123"),
         (r#"{"content": [{"type": "text", "text": "a"}], "structuredContent": {"b": 1}}"#, "a"),
+        (
+            r#"{"content":[{"type":"text","text":"a","lang":"en"}]}"#,
+            r#"{"content":[{"type":"text","text":"a","lang":"en"}]}"#,
+        ),
+        (r#"{"content": [{"type": "text", "text": "a", "annotations": null, "meta": {}}]}"#, "a"),
+        (
+            r#"{"resultType":"input_required","ask":1}"#,
+            r#"{"resultType":"input_required","ask":1}"#,
+        ),
+        (r#"{"resultType": "input_required", "requestState": "s"}"#, "Tool call failed"),
+        (
+            r#"{"jsonrpc":"2.0","result":1,"node":"a"}"#,
+            r#"{"jsonrpc":"2.0","result":1,"node":"a"}"#,
+        ),
+        (
+            r#"[{"type":"resource_link","uri":"u","owner":"me"}]"#,
+            r#"[{"type":"resource_link","uri":"u","owner":"me"}]"#,
+        ),
         (r#"{"content": [], "structuredContent": {"b": 1}}"#, r#"{"b":1}"#),
         (r#"{"jsonrpc": "2.0", "id": 1, "error": {"code": -1, "message": "No."}}"#, "No."),
         (r#"[{"type": "resource_link", "name": "log", "uri": "file:///a"}]"#, "log file:///a"),
     ] {
         let built = built(content);
-        assert_eq!(built["messages"][2]["content"], expected);
+        assert_eq!(built["messages"][2]["content"], expected, "{content}");
         assert_eq!(find_all(&built, "arguments"), [r#"{"q":"é"}"#]);
     }
 }
@@ -139,4 +157,17 @@ fn only_the_ai_sdks_own_wrapper_comes_off_an_output() {
         let request = load(&json!([{"role": "tool", "content": [part]}]));
         assert_eq!(request.messages[0].content.text(), expected);
     }
+}
+
+#[test]
+fn media_in_a_result_stays_media_and_its_other_members_follow_it() {
+    let image = json!({"type": "image", "data": "AAAA", "mimeType": "image/png", "caption": "Q3"});
+    let built = build(
+        &engine(),
+        &json!([
+        {"role": "assistant", "tools": [{"id": "c", "apiName": "f", "arguments": "{}"}]},
+        {"role": "tool", "tool_call_id": "c", "content": {"content": [image]}}]),
+    );
+    assert_eq!(find_all(&built["messages"], "url"), ["data:image/png;base64,AAAA"]);
+    assert_eq!(find_all(&built["messages"], "text"), [r#"{"caption":"Q3"}"#]);
 }

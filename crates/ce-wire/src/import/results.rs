@@ -12,6 +12,20 @@ use crate::params::Params;
 const RESULT_KEYS: [&str; 6] =
     ["content", "structuredContent", "isError", "_meta", "meta", "resultType"];
 
+/// The same for a result that waits for input, and for a JSON-RPC response.
+const WAITING_KEYS: [&str; 2] = ["inputRequests", "requestState"];
+const RESPONSE_KEYS: [&str; 4] = ["jsonrpc", "id", "result", "error"];
+
+/// What any block may have, and what each type has beside that.
+const BLOCK_KEYS: [&str; 5] = ["type", "annotations", "_meta", "meta", "cache_control"];
+const KEYS_BY_TYPE: [(&str, &[&str]); 5] = [
+    ("text", &["text"]),
+    ("image", &["data", "mimeType"]),
+    ("audio", &["data", "mimeType"]),
+    ("resource", &["resource"]),
+    ("resource_link", &["name", "title", "uri", "description", "mimeType", "size", "icons"]),
+];
+
 /// What a tool gave.
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -30,8 +44,13 @@ impl Outcome {
         Self::of_mcp(&Object::of(value)).unwrap_or_else(as_text)
     }
 
+    /// The same where a tool that gave nothing has still answered.
+    pub(super) fn of_any(value: Option<&Json>) -> Self {
+        value.map_or_else(|| Self { parts: Some(Vec::new()), ..Self::default() }, Self::of)
+    }
+
     fn of_mcp(result: &Object) -> Option<Self> {
-        if result.has("jsonrpc") {
+        if result.has("jsonrpc") && result.without(&RESPONSE_KEYS).is_empty() {
             let Some(error) = result.get("error") else {
                 return Some(Self::of(result.get("result")?));
             };
@@ -39,12 +58,13 @@ impl Outcome {
             let said = members.get("message").filter(|_| !members.has("data")).unwrap_or(error);
             return Some(Self { is_error: true, ..Self::of(said) });
         }
+        let others = result.without(&RESULT_KEYS);
         if result.text("resultType") == "input_required" {
-            return Some(Self::default());
+            return others.without(&WAITING_KEYS).is_empty().then(Self::default);
         }
         let structured = result.get("structuredContent");
         let has_content = result.get("content").map_or(structured.is_some(), Json::is_list);
-        if !has_content || result.members().any(|(key, _)| !Object::is_among(key, &RESULT_KEYS)) {
+        if !has_content || !others.is_empty() {
             return None;
         }
         let mut outcome = Self { is_error: result.is("isError"), ..Self::default() };
@@ -61,8 +81,9 @@ impl Outcome {
 
     /// Adds one of MCP's blocks, or gives `None` for any other.
     fn add_block(&mut self, block: &Object, parts: &mut Vec<Part>) -> Option<()> {
-        let resource = block.object("resource");
-        let part = match block.kind().as_str() {
+        let (kind, resource) = (block.kind(), block.object("resource"));
+        let (_, keys) = KEYS_BY_TYPE.iter().find(|(known, _)| kind == *known)?;
+        let part = match kind.as_str() {
             "text" => Nearest::text(block.get("text")?.as_text()?),
             "image" | "audio" => {
                 inline_part(&block.get("mimeType")?.as_text()?, &block.get("data")?.as_text()?)
@@ -79,9 +100,16 @@ impl Outcome {
             ),
             _ => return None,
         };
+        let others = block.without(&BLOCK_KEYS).without(keys).some();
+        if others.is_some() && part.passage().is_some() {
+            return None;
+        }
+        // As JSON text, media would be useless, so the members that no shape knows follow it.
+        let others = others.filter(|_| parts::typed(block, &block.to_json()).is_none());
         let audience = block.object("annotations").list("audience");
         if audience.is_empty() || audience.iter().any(|role| text_of(role) == "assistant") {
             parts.push(part);
+            parts.extend(others.map(|json| Nearest::text(text_of(&json))));
         } else {
             self.withheld += 1;
         }
