@@ -171,3 +171,29 @@ fn media_in_a_result_stays_media_and_its_other_members_follow_it() {
     assert_eq!(find_all(&built["messages"], "url"), ["data:image/png;base64,AAAA"]);
     assert_eq!(find_all(&built["messages"], "text"), [r#"{"caption":"Q3"}"#]);
 }
+
+#[test]
+fn langchain_keeps_each_listed_call_with_its_own_signature_and_result() {
+    let call = |id: &str, name: &str| json!({"id": id, "name": name, "args": {}});
+    let for_user =
+        json!({"type": "resource_link", "uri": "u", "annotations": {"audience": ["user"]}});
+    let request = json!([
+        {"type": "ai", "content": "", "tool_calls": [call("x_A", "a"), call("x_A", "b"), call("xa", "c")],
+         "additional_kwargs": {"tool_calls": [{"id": "xa", "function": {"name": "c"}}],
+            "__gemini_function_call_thought_signatures__": {"xa": "SIG"}}},
+        {"type": "tool", "tool_call_id": "x_A", "content": "ra"},
+        {"type": "tool", "tool_call_id": "x_A", "content": "rb"},
+        {"type": "tool", "tool_call_id": "xa", "content": [{"type": "text", "text": "rc", "id": "lc_1"}, for_user]}]);
+    let imported = load(&request);
+    let calls: Vec<_> = imported.messages[0]
+        .calls
+        .iter()
+        .map(|it| (&*it.api_name, &*it.thought_signature))
+        .collect();
+    assert_eq!(calls, [("a", ""), ("b", ""), ("c", "SIG")]);
+    assert_eq!(imported.repairs[0].kind, "block_dropped");
+    assert_eq!(
+        find_all(&build(&engine(), &request)["messages"], "content")[2..],
+        ["ra", "rb", "rc"]
+    );
+}

@@ -75,7 +75,9 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             for part in &parts {
                 match part.kind().as_str() {
                     "tool-result" => {
-                        add_answer(answer(part, part.text("toolName"), history), history);
+                        let Answer { id, name, outcome } =
+                            answer(part, part.text("toolName"), history);
+                        history.add_outcome(&id, &name, outcome);
                     }
                     kind => history.skip(kind),
                 }
@@ -174,8 +176,8 @@ fn add_step(step: &[Object], history: &mut History) {
         }
     }
     history.end_turn();
-    for answer in answers {
-        add_answer(answer, history);
+    for Answer { id, name, outcome } in answers {
+        history.add_outcome(&id, &name, outcome);
     }
     say(Role::User, &steering, history);
 }
@@ -230,18 +232,13 @@ fn add_call(
     let outcome = match state.as_str() {
         "output-available" | "result" => {
             let output = part.get("output").or(part.get("result"));
-            success(output)
+            Outcome::of_any(output)
         }
         "output-error" => failure(part.text("errorText")),
         "output-denied" => denial(&part.object("approval")),
         _ => return None,
     };
     Some(Answer { id: part.text("toolCallId"), name, outcome })
-}
-
-/// A tool that gave nothing has still answered.
-fn success(output: Option<&Json>) -> Outcome {
-    output.map_or_else(|| Outcome { parts: Some(Vec::new()), ..Outcome::default() }, Outcome::of)
 }
 
 fn failure(text: Text) -> Outcome {
@@ -262,21 +259,12 @@ fn answer(part: &Object, name: Text, history: &History) -> Answer {
     let mut outcome = match kind.as_str() {
         "execution-denied" => denial(&output),
         "content" => Outcome { parts: Some(history.parts(value)), ..Outcome::default() },
-        "text" | "json" => success(value),
-        "error-text" | "error-json" => Outcome { is_error: true, ..success(value) },
-        _ => success(part.get("output").or(part.get("result"))),
+        "text" | "json" => Outcome::of_any(value),
+        "error-text" | "error-json" => Outcome { is_error: true, ..Outcome::of_any(value) },
+        _ => Outcome::of_any(part.get("output").or(part.get("result"))),
     };
     outcome.is_error |= part.is("isError");
     Answer { id: part.text("toolCallId"), name, outcome }
-}
-
-fn add_answer(Answer { id, name, outcome }: Answer, history: &mut History) {
-    if outcome.withheld > 0 {
-        history.skip("content");
-    }
-    if let Some(parts) = outcome.parts {
-        history.answer(&id, &name, parts, outcome.is_error);
-    }
 }
 
 fn part(part: &Object) -> Option<Nearest> {

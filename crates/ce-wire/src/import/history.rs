@@ -7,6 +7,7 @@ use ce_core::json::ReadError;
 use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Role, Text, ToolError};
 use foldhash::{HashMap, HashSet};
 
+use super::results::Outcome;
 use super::{Shape, parts};
 use crate::Target;
 use crate::object::Object;
@@ -189,6 +190,16 @@ impl History {
         let content = content_of(parts);
         let error = is_error.then(|| ToolError { message: content.to_text() });
         self.push(Message { error, name: name.clone(), ..Message::tool(id, content) });
+    }
+
+    /// The same for what a tool gave, unless it still waits for input.
+    pub(super) fn add_outcome(&mut self, id: &Text, name: &Text, outcome: Outcome) {
+        if outcome.withheld > 0 {
+            self.skip("content");
+        }
+        if let Some(parts) = outcome.parts {
+            self.answer(id, name, parts, outcome.is_error);
+        }
     }
 
     /// Whether a call that the client runs has this id.

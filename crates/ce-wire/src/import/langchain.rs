@@ -2,10 +2,10 @@
 
 use ce_core::json::ReadError;
 use ce_core::{Json, Message, Part, Role, Text};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::results::Outcome;
-use super::{History, Importer, Nearest, Row, read_result};
+use super::{History, Importer, Nearest, Row};
 use crate::Target;
 use crate::object::{Object, items_of, text_of};
 use crate::replay::{Span, Thought};
@@ -67,10 +67,9 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
     match role {
         Role::Assistant => add_turn(&fields, history),
         Role::Tool => {
-            let Outcome { parts, is_error, .. } = result(fields.get("content"));
-            let is_error = is_error || fields.text("status") == "error";
-            let (id, name) = (fields.text("tool_call_id"), fields.text("name"));
-            history.answer(&id, &name, parts.unwrap_or_default(), is_error);
+            let mut outcome = result(fields.get("content"));
+            outcome.is_error |= fields.text("status") == "error";
+            history.add_outcome(&fields.text("tool_call_id"), &fields.text("name"), outcome);
         }
         role => {
             let content = super::history::content_of(history.parts(fields.get("content")));
@@ -83,20 +82,22 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
 
 /// A list may be of blocks, or of a tool's own rows.
 fn result(content: Option<&Json>) -> Outcome {
-    let Some(content) = content else { return Outcome::default() };
-    let Some(parts) = content.is_list().then(|| content.parse::<Vec<Part>>().ok()).flatten() else {
-        return Outcome::of(content);
+    let part = |json: &Json| {
+        // LangChain gives its own text blocks these.
+        let bare = Object::of(json).without(&["id", "index", "extras"]);
+        let is_text = bare.kind() == "text" && bare.0.len() == 2;
+        if is_text { bare.to_json().parse() } else { json.parse::<Part>() }.ok()
     };
-    let mut message = Message::tool("", parts);
-    read_result(&mut message, &mut Vec::new());
-    Outcome { parts: Some(message.content.into_parts()), ..Outcome::default() }
+    let list = content.filter(|content| content.is_list()).map(items_of);
+    let parts = list.and_then(|list| list.iter().map(part).collect::<Option<Vec<_>>>());
+    parts.map_or_else(|| Outcome::of_any(content), |parts| Outcome::of_parts(&parts))
 }
 
 struct Turn<'a> {
     history: &'a mut History,
     issuer: Option<Target>,
-    signatures: Object,
-    /// The calls that have been added. Each may be in three places.
+    signatures: HashMap<Text, Text>,
+    /// The ids of the calls that are listed or have been added. Each may have copies in two places.
     seen: HashSet<Text>,
 }
 
@@ -110,14 +111,15 @@ fn add_turn(fields: &Object, history: &mut History) {
         _ => target.parse().ok(),
     });
     let signatures = extra.object("__gemini_function_call_thought_signatures__");
+    let signatures = signatures.members().map(|(id, it)| (id.clone(), text_of(it))).collect();
     history.turn(issuer).continue_thought(&reasoning, Text::EMPTY);
     history.set_author(about.text("model_name").or(&about.text("model")));
-    let mut turn = Turn { history, issuer, signatures, seen: HashSet::default() };
+    let calls = [fields.objects("tool_calls"), fields.objects("invalid_tool_calls")].concat();
+    let listed: HashSet<Text> = calls.iter().map(|call| call.text("id")).collect();
+    let mut turn = Turn { history, issuer, signatures, seen: listed.clone() };
     if let Some(item) = extra.get("reasoning").filter(|it| it.is_object()) {
         turn.add_block(item, &HashSet::default());
     }
-    let calls = [fields.objects("tool_calls"), fields.objects("invalid_tool_calls")].concat();
-    let listed = calls.iter().map(|call| call.text("id")).collect();
     for block in fields.get("content").map(items_of).unwrap_or_default() {
         turn.add_block(&block, &listed);
     }
@@ -127,7 +129,7 @@ fn add_turn(fields: &Object, history: &mut History) {
     }
     let has_calls = !calls.is_empty();
     for call in extra.objects("tool_calls") {
-        turn.add_call(&Object([call.only(&["id"]).0, call.object("function").0].concat()));
+        turn.add_unless_seen(&Object([call.only(&["id"]).0, call.object("function").0].concat()));
     }
     if !has_calls && extra.has("function_call") {
         turn.add_call(&extra.object("function_call"));
@@ -159,7 +161,7 @@ impl Turn<'_> {
             "tool_call" | "tool_call_chunk" | "invalid_tool_call" | "tool_use"
             | "function_call" => {
                 if !listed.contains(block.text("call_id").or(&block.text("id"))) {
-                    self.add_call(&block);
+                    self.add_unless_seen(&block);
                 }
             }
             _ => match (super::parts::typed(&block, json), self.issuer) {
@@ -176,16 +178,21 @@ impl Turn<'_> {
         }
     }
 
+    fn add_unless_seen(&mut self, call: &Object) {
+        let id = call.text("call_id").or(&call.text("id")).clone();
+        if id.is_empty() || self.seen.insert(id) {
+            self.add_call(call);
+        }
+    }
+
     fn add_call(&mut self, call: &Object) {
         let id = call.text("call_id").or(&call.text("id")).clone();
-        if id.is_empty() || self.seen.insert(id.clone()) {
-            let arguments = ["args", "input", "arguments"].iter().find_map(|key| call.get(key));
-            let signature =
-                self.signatures.text(&id).or(&call.object("extras").text("signature")).clone();
-            let written = Written { signature, ..Written::new(id, call.text("name")) };
-            let arguments = arguments.map(text_of).unwrap_or_default();
-            self.history.turn(self.issuer).add(Body::Call(written), &arguments);
-        }
+        let arguments = ["args", "input", "arguments"].iter().find_map(|key| call.get(key));
+        let by_id = self.signatures.get(&id).and_then(Text::non_empty).cloned();
+        let signature = by_id.unwrap_or_else(|| call.object("extras").text("signature"));
+        let written = Written { signature, ..Written::new(id, call.text("name")) };
+        let arguments = arguments.map(text_of).unwrap_or_default();
+        self.history.turn(self.issuer).add(Body::Call(written), &arguments);
     }
 }
 

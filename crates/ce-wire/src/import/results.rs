@@ -117,7 +117,14 @@ impl Outcome {
     }
 
     /// A list of blocks in any shape. If none is one, it is a list of someone's rows.
-    fn of_parts(given: &[Part]) -> Self {
+    pub(super) fn of_parts(given: &[Part]) -> Self {
+        if let [Part::Other(json)] = given
+            && let whole = Object::of(json)
+            && let Some(value) =
+                whole.get("value").filter(|_| whole.kind() == "json" && whole.0.len() == 2)
+        {
+            return Self::of(value);
+        }
         let (mut outcome, mut parts, mut rows) = (Self::default(), Vec::new(), Vec::new());
         for part in given {
             let Part::Other(json) = part else {
@@ -134,7 +141,7 @@ impl Outcome {
                 }));
             }
         }
-        if rows.len() == given.len() {
+        if !rows.is_empty() && rows.len() == given.len() {
             parts = vec![Nearest::text(text_of(&json_of(&rows)))];
         }
         Self { parts: Some(parts), ..outcome }
@@ -165,17 +172,7 @@ pub fn read_result(message: &mut Message, repairs: &mut Vec<Repair>) -> bool {
 }
 
 fn convert(message: &mut Message, repairs: &mut Vec<Repair>) {
-    let whole = match message.content.parts() {
-        [Part::Other(json)] => {
-            Some(Object::of(json)).filter(|it| it.kind() == "json" && it.0.len() == 2)
-        }
-        _ => None,
-    };
-    let Outcome { parts, is_error, withheld } = match whole.as_ref().and_then(|it| it.get("value"))
-    {
-        Some(value) => Outcome::of(value),
-        None => Outcome::of_parts(message.content.parts()),
-    };
+    let Outcome { parts, is_error, withheld } = Outcome::of_parts(message.content.parts());
     message.content = parts.map_or(Content::Absent, content_of);
     if is_error {
         message.error.get_or_insert_with(|| ToolError { message: message.content.to_text() });
