@@ -60,6 +60,7 @@ pub use caching::{CacheKey, CachePolicy, Section};
 pub use costs::costs_for;
 pub use endpoint::{Arguments, Language};
 pub use error::{Loss, RenderError, ReplyError, UnknownTarget};
+pub use media::image_url;
 pub use reply::{Call, Event, FinishReason, Reader, Rejected, Rejection, Reply, Usage};
 pub use settings::{CacheTtl, ImportedSettings, Settings};
 pub use ticket::{Asked, Ticket};

@@ -97,7 +97,7 @@ impl Engine {
             if thrift != own_thrift {
                 variant.budget.get_or_insert(crate::Budget::new(usize::MAX >> 16)).thrift = thrift;
             }
-            let (calls, limit) = self.replay(variant, &rows, target)?;
+            let (calls, limit) = self.explain_each_call(variant, &rows, target)?;
             report.totals.push(Total::new(layout, thrift, &calls, report.totals.first()));
             if report.totals.len() == 1 {
                 (report.calls, report.limit) = (calls, limit);
@@ -106,7 +106,7 @@ impl Engine {
         Ok(report)
     }
 
-    fn replay(
+    fn explain_each_call(
         &self,
         mut request: Request,
         rows: &[Message],

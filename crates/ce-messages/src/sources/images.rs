@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use ce_core::{BoxError, Content, Message, Part, Text};
 use foldhash::HashMap;
-use imagesize::ImageType;
 use indexmap::IndexSet;
 use ureq::http::Uri;
 
@@ -83,12 +81,5 @@ fn download(url: &str, timeout: Duration) -> Result<Text, BoxError> {
     }
     let bytes = response.body_mut().with_config().limit(MAX_BYTES).read_to_vec()?;
     // The bytes decide, not the header: nothing but an image may reach the prompt.
-    let mime = match imagesize::image_type(&bytes) {
-        Ok(ImageType::Png) => "image/png",
-        Ok(ImageType::Jpeg) => "image/jpeg",
-        Ok(ImageType::Gif) => "image/gif",
-        Ok(ImageType::Webp) => "image/webp",
-        _ => return Err("not a PNG, JPEG, GIF or WebP image".into()),
-    };
-    Ok(format!("data:{mime};base64,{}", BASE64_STANDARD.encode(bytes)).into())
+    Ok(ce_wire::image_url(&bytes).ok_or("not a PNG, JPEG, GIF or WebP image")?)
 }

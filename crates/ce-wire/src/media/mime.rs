@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use ce_core::Text;
+use imagesize::{Compression, ImageType};
 
 use super::Kind;
 
@@ -14,7 +15,11 @@ pub(crate) const WAV: &str = "audio/wav";
 pub(crate) const MP3: &str = "audio/mpeg";
 pub(crate) const PDF: &str = "application/pdf";
 
-/// A type's first extension is its usual one.
+/// The images that every API takes.
+pub(super) const USUAL_IMAGES: [&str; 4] = [PNG, JPEG, GIF, WEBP];
+
+/// A type's first extension is its usual one. `mime_guess` does not say which that is, and APIs take
+/// only that one, such as `mp3` and `jpg`.
 const EXTENSIONS: &[(&str, &str)] = &[
     ("png", PNG),
     ("jpg", JPEG),
@@ -62,18 +67,28 @@ fn decode_start(payload: &str, length: usize) -> Option<Vec<u8>> {
 pub(super) fn of_base64(payload: &str) -> Option<&'static str> {
     let bytes = decode_start(payload, 16)?;
     Some(match (bytes.get(..4)?, bytes.get(4..).unwrap_or_default()) {
-        (b"\x89PNG", _) => PNG,
-        ([0xff, 0xd8, 0xff, _], _) => JPEG,
-        (b"GIF8", _) => GIF,
-        (b"RIFF", [.., b'W', b'E', b'B', b'P']) => WEBP,
         (b"RIFF", [.., b'W', b'A', b'V', b'E']) => WAV,
         (b"%PDF", _) => PDF,
         (b"<svg", _) => "image/svg+xml",
-        (b"II*\0" | b"MM\0*", _) => "image/tiff",
-        ([b'B', b'M', ..], [_, _, 0, 0, 0, 0, ..]) => "image/bmp",
-        (_, b"ftypavif") => "image/avif",
-        (_, b"ftypheic" | b"ftypheix") => "image/heic",
-        (_, b"ftypmif1") => "image/heif",
+        _ => return of_image(&bytes),
+    })
+}
+
+/// The type of an image, from its first bytes.
+pub(super) fn of_image(bytes: &[u8]) -> Option<&'static str> {
+    let header: [u8; 12] = std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(b' '));
+    Some(match imagesize::image_type(&header).ok()? {
+        ImageType::Png => PNG,
+        ImageType::Jpeg => JPEG,
+        ImageType::Gif => GIF,
+        ImageType::Webp => WEBP,
+        ImageType::Tiff => "image/tiff",
+        // Its mark is only two letters.
+        ImageType::Bmp if header[6..10] == [0; 4] => "image/bmp",
+        ImageType::Heif(Compression::Av1) => "image/avif",
+        ImageType::Heif(Compression::Hevc) => "image/heic",
+        // Any other brand may be a video's.
+        ImageType::Heif(_) if header.ends_with(b"mif1") => "image/heif",
         _ => return None,
     })
 }

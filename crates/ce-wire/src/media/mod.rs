@@ -8,12 +8,13 @@ mod pdf;
 mod regular;
 pub(crate) mod tokens;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ce_core::json::{WriteJson, Writer};
 use ce_core::{FilePart, Json, Part, Text};
 
 use decoded::decode;
 pub(crate) use joined::join_base64;
-use mime::{GIF, JPEG, PDF, PNG, WEBP};
+use mime::{PDF, USUAL_IMAGES};
 use regular::{regular, regular_by_ends};
 
 /// The longest link or file name that a note repeats.
@@ -57,6 +58,13 @@ pub(crate) struct Media {
 pub(crate) fn inline_part(mime: &str, base64: &str) -> Part {
     let mended = regular(base64);
     part_at(mime, ["data:", mime, ";base64,", mended.as_deref().unwrap_or(base64)].concat().into())
+}
+
+/// The `data:` URL of an image, if it is of a type that every API takes.
+#[doc(hidden)]
+pub fn image_url(bytes: &[u8]) -> Option<Text> {
+    let mime = mime::of_image(bytes).filter(|mime| USUAL_IMAGES.contains(mime))?;
+    Some(format!("data:{mime};base64,{}", BASE64_STANDARD.encode(bytes)).into())
 }
 
 /// The stored part for a link or a `data:` URL of a type, which may be just `image`.
@@ -162,7 +170,7 @@ impl Media {
 
     /// Whether it is an image of a type that every API takes.
     pub(crate) fn is_usual_image(&self) -> bool {
-        self.is_reachable() && matches!(self.mime.as_str(), PNG | JPEG | GIF | WEBP)
+        self.is_reachable() && USUAL_IMAGES.contains(&self.mime.as_str())
     }
 
     pub(crate) fn is_pdf(&self) -> bool {

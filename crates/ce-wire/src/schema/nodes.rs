@@ -1,6 +1,7 @@
 //! Mending each schema inside a schema.
 
 use foldhash::HashSet;
+use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
 pub(super) const TYPES: [&str; 7] =
@@ -46,18 +47,7 @@ pub(super) fn visit(schema: &mut Value, look: &mut impl FnMut(&mut Map<String, V
 /// What a `$ref` points to within `root`.
 pub(super) fn target<'a>(reference: &str, root: &'a Value) -> Option<&'a Value> {
     let pointer = reference.strip_prefix('#')?;
-    root.pointer(pointer).or_else(|| root.pointer(&percent_decoded(pointer)?))
-}
-
-fn percent_decoded(text: &str) -> Option<String> {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (hex, rest) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(hex, 16).ok()?);
-        bytes.extend_from_slice(rest.as_bytes());
-    }
-    String::from_utf8(bytes).ok()
+    root.pointer(pointer).or_else(|| root.pointer(&percent_decode_str(pointer).decode_utf8().ok()?))
 }
 
 /// Each `$ref` in `root`, or in `other`, that no provider could follow in `root`. An anchor is trusted.
