@@ -96,7 +96,7 @@ fn our_keys_in_a_reply_or_a_result_mean_nothing() {
         let mut messages = load(&request).messages;
         assert!(ce_messages::wire::import::read_result(&mut messages[2], &mut Vec::new()));
         for (message, role) in messages.iter().zip([Role::User, Role::Assistant, Role::Tool]) {
-            let notes = ce_messages::base::Notes::of(message).unwrap_or_default();
+            let notes = message.notes().cloned().unwrap_or_default();
             assert!(message.role == role && !message.holds_a_pin() && notes.summary.is_none());
             assert!(notes.blocks.is_none_or(|blocks| blocks.is_empty()));
         }

@@ -18,7 +18,7 @@ fn read_text(target: Target, stream: &str) -> Result<Reply, ReplyError> {
 fn heard(target: Target, events: Value) -> (String, String, Vec<RepairKind>) {
     let reply = read_text(target, &events.to_string()).unwrap();
     let ids = reply.calls.iter().map(|call| call.id.as_str()).collect();
-    (reply.text.to_string(), ids, reply.repairs.iter().map(|it| it.kind).collect())
+    (reply.text.to_string(), ids, reply.repairs.iter().map(|it| it.kind.clone()).collect())
 }
 
 #[test]
