@@ -97,7 +97,10 @@ fn a_result_may_be_any_json_and_reads_as_it_was_meant() {
             r#"{"resultType":"input_required","ask":1}"#,
             r#"{"resultType":"input_required","ask":1}"#,
         ),
-        (r#"{"resultType": "input_required", "requestState": "s"}"#, "Tool call failed"),
+        (
+            r#"{"resultType": "input_required", "requestState": "s"}"#,
+            r#"{"error":"Tool call failed","success":false,"synthetic":true}"#,
+        ),
         (
             r#"{"jsonrpc":"2.0","result":1,"node":"a"}"#,
             r#"{"jsonrpc":"2.0","result":1,"node":"a"}"#,
