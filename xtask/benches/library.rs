@@ -98,7 +98,7 @@ fn from_values(criterion: &mut Criterion, name: &str, request: &Request) {
     group.bench_function("write", |bencher| {
         bencher.iter(|| {
             out.clear();
-            target.write(asked.prompt, asked.settings, &mut Writer::new(&mut out)).unwrap()
+            target.render(asked.prompt, asked.settings, &mut out).unwrap()
         });
     });
     group.bench_function("write-with-ticket", |bencher| {

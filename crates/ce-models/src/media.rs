@@ -77,9 +77,4 @@ pub struct Limits {
 impl Limits {
     /// Past this many images, `many_images_side` holds.
     pub const MANY_IMAGES: usize = 20;
-
-    /// The most pixels a side in a request with that many images.
-    pub fn side_among(&self, images: usize) -> Option<u32> {
-        self.many_images_side.filter(|_| images > Self::MANY_IMAGES).or(self.image_side)
-    }
 }

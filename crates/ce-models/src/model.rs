@@ -143,11 +143,6 @@ impl Model {
         self.efforts.unwrap_or(Efforts::ALL).nearest(wanted)
     }
 
-    /// As [`Model::nearest_effort`], on OpenAI's Chat Completions.
-    pub fn nearest_chat_effort(&self, wanted: Effort) -> Option<Effort> {
-        self.efforts.unwrap_or(Efforts::ALL).without(self.efforts_refused_on_chat).nearest(wanted)
-    }
-
     /// Whether an effort has to be sent as a budget, as to Gemini 2.5 and Claude Sonnet 4.5.
     pub fn effort_is_budget(&self) -> bool {
         self.manual_thinking && self.efforts.is_some_and(Efforts::is_empty)

@@ -24,20 +24,10 @@ impl Target {
         settings: &Settings,
         out: &mut Vec<u8>,
     ) -> Result<Vec<Repair>, RenderError> {
-        self.write(prompt, settings, &mut Writer::new(out))
+        self.with_plan(prompt, settings, false, |plan| write(plan, settings, &mut Writer::new(out)))
     }
 
-    /// Like [`render`](Self::render), to a writer. After an error nothing has been written.
-    pub fn write(
-        self,
-        prompt: &Prompt,
-        settings: &Settings,
-        writer: &mut Writer<'_>,
-    ) -> Result<Vec<Repair>, RenderError> {
-        self.with_plan(prompt, settings, false, |plan| write(plan, settings, writer))
-    }
-
-    /// Like [`write`](Self::write), and gives the ticket that reads the reply.
+    /// Like [`render`](Self::render), to a writer, and gives the ticket that reads the reply.
     pub fn write_with_ticket(
         self,
         asked: &Asked<'_>,

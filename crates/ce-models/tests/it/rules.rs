@@ -177,7 +177,6 @@ fn the_nearest_effort() {
     ] {
         assert_eq!(Model::named(name).nearest_effort(wanted), expected, "{name}: {wanted}");
     }
-    assert_eq!(Model::named("gpt-5.6").nearest_chat_effort(Max), Some(XHigh));
     for effort in Effort::ALL {
         assert_eq!(json!(effort), effort.as_str());
         assert_eq!(Effort::named(&effort.as_str().to_uppercase()), Some(effort));
@@ -204,5 +203,5 @@ fn thinking() {
 #[test]
 fn many_images_must_be_smaller() {
     let limits = Model::named("claude-opus-5").limits;
-    assert_eq!([20, 21].map(|images| limits.side_among(images)), [Some(8_000), Some(2_000)]);
+    assert_eq!([limits.image_side, limits.many_images_side], [Some(8_000), Some(2_000)]);
 }

@@ -322,3 +322,11 @@ fn a_field_that_goes_unchanged_keeps_every_digit() {
     let body = String::from_utf8(out).unwrap();
     assert!(body.contains("[123456789012345678901234567890]") && !body.contains('\n'), "{body}");
 }
+
+#[test]
+fn an_effort_that_only_chat_completions_refuses_becomes_the_nearest() {
+    let settings = settings("gpt-5.6", &json!({"reasoning_effort": "max"}), &json!({}));
+    let sent = |target| render(target, &prompt(json!([user("u")]), json!([])), &settings).0;
+    assert_eq!(sent(OpenAiChat)["reasoning_effort"], "xhigh");
+    assert_eq!(sent(OpenAiResponses)["reasoning"]["effort"], "max");
+}
