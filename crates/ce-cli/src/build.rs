@@ -16,7 +16,7 @@ pub(crate) fn run(args: &BuildArgs) -> Result<ExitCode> {
     let setup = Setup::new(&args.request_args)?;
     if args.jsonl {
         return lines::answer_each(&args.file, |line, writer| {
-            let mut request = input::parse(line, args.from)?;
+            let mut request = input::parse(line, args.from).map_err(plain)?;
             setup.apply(&mut request);
             build(&setup, args, &mut request, writer).map(drop)
         });

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
-use std::{panic, process};
+use std::{fmt, panic, process};
 
 use anyhow::{Context, Result, anyhow};
 use ce_messages::base::{Repair, RepairKind};
@@ -117,9 +117,20 @@ fn tokenizer_file(path: &Path) -> Result<HuggingFace> {
 }
 
 /// An engine's error as one sentence, without the layers that name a built-in step.
-pub(crate) fn plain(error: Error) -> anyhow::Error {
-    match error {
-        Error::Pipeline(error) => anyhow!("{}", error.cause.cause),
-        other => anyhow!("{other}"),
+#[derive(Debug)]
+pub(crate) struct Plain(pub(crate) Error);
+
+impl fmt::Display for Plain {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Error::Pipeline(error) => error.cause.cause.fmt(formatter),
+            other => other.fmt(formatter),
+        }
     }
+}
+
+impl std::error::Error for Plain {}
+
+pub(crate) fn plain(error: impl Into<Error>) -> anyhow::Error {
+    Plain(error.into()).into()
 }

@@ -235,3 +235,15 @@ fn json_lines_hold_no_other_line_separator() {
     let (_, out, _) = run(&["build", "--jsonl"], line);
     assert!(out.contains(r"a\u2028b\u2029"), "{out}");
 }
+
+#[test]
+fn a_line_that_cannot_be_built_says_the_kind_of_its_error() {
+    let long = json!([{"role": "user", "content": "word ".repeat(900)}]);
+    let (_, out, _) = run(&["build", "--jsonl", "--context-window", "50"], format!("{long}\n{{"));
+    let errors: Vec<Value> = out
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["error"].take())
+        .collect();
+    assert_eq!([&errors[0]["kind"], &errors[1]["kind"]], ["over_budget", "request"]);
+    assert!(errors[0]["tokens"].as_u64().unwrap() > errors[0]["limit"].as_u64().unwrap());
+}

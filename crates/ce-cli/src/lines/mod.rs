@@ -11,6 +11,7 @@ use ce_messages::wire::ReplyError;
 
 use crate::input;
 use crate::output::JsonLines;
+use crate::setup::Plain;
 use split::Lines;
 
 /// Lets `answer` write one value for each line, or on failure nothing.
@@ -40,15 +41,18 @@ pub(crate) fn answer_each(
 }
 
 fn write_error(error: &Error, line: usize, writer: &mut Writer<'_>) {
-    let of_reply = error.downcast_ref::<ReplyError>();
+    let (kind, (tokens, limit)) = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(Plain(error)), _) => (error.kind(), error.figures()),
+        (_, Some(error @ ReplyError::Overflow { tokens, limit, .. })) => {
+            (error.kind(), (*tokens, *limit))
+        }
+        (_, of_reply) => (of_reply.map_or("other", ReplyError::kind), (None, None)),
+    };
     writer.object(|writer| {
         writer.key("error").object(|writer| {
-            writer.field("message", &error.to_string()).field("line", &line);
-            writer.field("kind", of_reply.map_or("other", ReplyError::kind));
-            if let Some(ReplyError::Overflow { tokens, limit, .. }) = of_reply {
-                for (key, figure) in [("tokens", tokens), ("limit", limit)] {
-                    writer.optional(key, figure.and_then(|it| usize::try_from(it).ok()).as_ref());
-                }
+            writer.field("message", &error.to_string()).field("line", &line).field("kind", kind);
+            for (key, figure) in [("tokens", tokens), ("limit", limit)] {
+                writer.optional(key, figure.and_then(|it| usize::try_from(it).ok()).as_ref());
             }
         });
     });
