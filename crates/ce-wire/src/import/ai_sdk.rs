@@ -21,20 +21,21 @@ pub(super) static IMPORTER: Importer = Importer {
         }
     },
     row,
+    owns_block: |_| false,
     block: |_, _| {},
     part,
 };
 
 /// The SDK's names for providers, and the API that each speaks.
-const ISSUERS: [(&str, &str); 8] = [
-    ("anthropic", "anthropic"),
-    ("openai", "openai-responses"),
-    ("azure", "openai-responses"),
-    ("google", "gemini"),
-    ("vertex", "gemini"),
-    ("googleVertex", "gemini"),
-    ("bedrock", "bedrock"),
-    ("amazonBedrock", "bedrock"),
+const ISSUERS: [(&str, Target); 8] = [
+    ("anthropic", Target::Anthropic),
+    ("openai", Target::OpenAiResponses),
+    ("azure", Target::OpenAiResponses),
+    ("google", Target::Gemini),
+    ("vertex", Target::Gemini),
+    ("googleVertex", Target::Gemini),
+    ("bedrock", Target::Bedrock),
+    ("amazonBedrock", Target::Bedrock),
 ];
 
 fn is_row(row: &Object) -> bool {
@@ -135,7 +136,7 @@ fn issued(part: &Object) -> Option<(Target, Object)> {
         let by_provider = part.object(key);
         ISSUERS.iter().find_map(|(name, target)| {
             let said = by_provider.object(name).without(&["cacheControl", "cachePoint"]);
-            Some((target.parse().ok()?, said)).filter(|(_, said)| !said.is_empty())
+            Some((*target, said)).filter(|(_, said)| !said.is_empty())
         })
     })
 }

@@ -171,6 +171,17 @@ impl History {
         }
     }
 
+    /// The same for blocks among which are results. `read` adds a result, or gives a block's parts.
+    pub(crate) fn add_user_blocks(
+        &mut self,
+        role: Role,
+        blocks: &[Json],
+        read: fn(&Json, &mut Self) -> Vec<Part>,
+    ) {
+        let parts = blocks.iter().flat_map(|block| read(block, self)).collect();
+        self.say(role, parts);
+    }
+
     /// The same for a body's system text.
     pub(crate) fn take_system(&mut self, body: &mut Object, key: &str) {
         self.say(Role::System, self.parts(body.take(key).as_ref()));

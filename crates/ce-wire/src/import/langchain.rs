@@ -21,6 +21,7 @@ pub(super) static IMPORTER: Importer = Importer {
     reads_our_rows: false,
     body: |body, history| history.take_system(body, "system"),
     row,
+    owns_block: |_| false,
     block: |_, _| {},
     part,
 };
@@ -28,14 +29,14 @@ pub(super) static IMPORTER: Importer = Importer {
 const KINDS: [&str; 7] = ["system", "human", "ai", "tool", "chat", "function", "remove"];
 
 /// LangChain's names for providers, and the API whose blocks each one's messages hold.
-const ISSUERS: [(&str, &str); 7] = [
-    ("anthropic", "anthropic"),
-    ("openai", "openai-responses"),
-    ("google_genai", "gemini"),
-    ("google_vertexai", "gemini"),
-    ("bedrock_converse", "bedrock"),
-    ("deepseek", "deepseek"),
-    ("mistralai", "mistral"),
+const ISSUERS: [(&str, Target); 7] = [
+    ("anthropic", Target::Anthropic),
+    ("openai", Target::OpenAiResponses),
+    ("google_genai", Target::Gemini),
+    ("google_vertexai", Target::Gemini),
+    ("bedrock_converse", Target::Bedrock),
+    ("deepseek", Target::DeepSeek),
+    ("mistralai", Target::Mistral),
 ];
 
 fn fields(row: &Object) -> Object {
@@ -106,10 +107,7 @@ fn add_turn(fields: &Object, history: &mut History) {
     let named = ISSUERS.iter().find(|(name, _)| about.text("model_provider") == *name);
     let reasoning = extra.text("reasoning_content");
     // The provider `openai` is also any compatible server, through Chat Completions.
-    let issuer = named.and_then(|(name, target)| match *name {
-        "openai" if !reasoning.is_empty() => None,
-        _ => target.parse().ok(),
-    });
+    let issuer = named.filter(|(name, _)| *name != "openai" || reasoning.is_empty()).map(|it| it.1);
     let signatures = extra.object("__gemini_function_call_thought_signatures__");
     let signatures = signatures.members().map(|(id, it)| (id.clone(), text_of(it))).collect();
     history.turn(issuer).continue_thought(&reasoning, Text::EMPTY);
@@ -148,7 +146,7 @@ impl Turn<'_> {
         let draft = self.history.turn(self.issuer);
         match kind.as_str() {
             _ if !json.is_object() => draft.continue_text(&text_of(json), Text::EMPTY),
-            "text" | "refusal" => {
+            "text" | "output_text" | "refusal" => {
                 let span = Span { phase: block.text("phase"), ..Span::signed(signature) };
                 draft.add(Body::Text(span), block.text("text").or(&block.text("refusal")));
             }
@@ -198,11 +196,8 @@ impl Turn<'_> {
 
 /// LangChain keeps a block as it came where the API's blocks have a type, and it has none for it.
 fn is_as_issued(kind: &str, issuer: Target) -> bool {
-    let probe = Object(vec![("type".into(), crate::object::json_of(kind))]);
-    let in_a_message = Object(vec![("content".into(), crate::object::json_of(&[&probe][..]))]);
-    let is_row = issuer.importer().is_row;
-    !kind.starts_with("server_tool_") && (is_row(&probe) || is_row(&in_a_message))
-        || kind == "server_tool_use" && is_row(&in_a_message)
+    let is_standard = kind.starts_with("server_tool_") && kind != "server_tool_use";
+    !is_standard && (issuer.importer().owns_block)(kind)
 }
 
 fn thought(block: &Object, signature: &Text) -> Thought {

@@ -43,6 +43,8 @@ pub(crate) struct Importer {
     /// Takes the system text out of a body, and leaves `model` and `tools` as we read them.
     pub(crate) body: fn(&mut Object, &mut History),
     pub(crate) row: fn(&Row, &mut History) -> Result<(), ReadError>,
+    /// Whether only this API has blocks of this type.
+    pub(crate) owns_block: fn(&str) -> bool,
     /// Adds one of the assistant's blocks.
     pub(crate) block: fn(&Object, &mut Draft),
     /// Reads anyone else's block, if it is of this shape.

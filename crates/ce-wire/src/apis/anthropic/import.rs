@@ -1,7 +1,7 @@
 //! A Messages body as a history.
 
 use ce_core::json::ReadError;
-use ce_core::{Json, Role};
+use ce_core::{Json, Part, Role};
 
 use super::read;
 use crate::import::{History, Importer, Nearest, Row};
@@ -14,19 +14,23 @@ pub(super) const IMPORTER: Importer = Importer {
     reads_our_rows: false,
     body: |body, history| history.take_system(body, "system"),
     row,
+    owns_block,
     block: read::add_block,
     part,
 };
 
 fn is_sign(block: &Object) -> bool {
     let kind = block.kind();
+    owns_block(&kind) || block.has("source") && !kind.is_empty()
+}
+
+fn owns_block(kind: &str) -> bool {
     kind.ends_with("tool_use")
         || kind.ends_with("tool_result")
         || matches!(
-            &*kind,
+            kind,
             "redacted_thinking" | "container_upload" | "compaction" | "mcp_tool_listing"
         )
-        || block.has("source") && !kind.is_empty()
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "the importer asks for this signature")]
@@ -35,21 +39,20 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
     if row.role() == Role::Assistant {
         history.add_blocks(&blocks);
         history.set_author(&row.text("model"));
-        return Ok(());
+    } else {
+        history.add_user_blocks(row.role(), &blocks, user_block);
     }
-    let mut parts = Vec::new();
-    for json in &blocks {
-        let block =
-            if json.may_contain("tool_result") { Object::of(json) } else { Object::default() };
-        if block.kind() == "tool_result" {
-            let content = history.parts(block.get("content"));
-            history.answer(&block.text("tool_use_id"), &"".into(), content, block.is("is_error"));
-        } else {
-            parts.extend(history.parts(Some(json)));
-        }
-    }
-    history.say(row.role(), parts);
     Ok(())
+}
+
+fn user_block(json: &Json, history: &mut History) -> Vec<Part> {
+    let block = if json.may_contain("tool_result") { Object::of(json) } else { Object::default() };
+    if block.kind() != "tool_result" {
+        return history.parts(Some(json));
+    }
+    let content = history.parts(block.get("content"));
+    history.answer(&block.text("tool_use_id"), &"".into(), content, block.is("is_error"));
+    Vec::new()
 }
 
 fn part(block: &Object) -> Option<Nearest> {

@@ -1,7 +1,7 @@
 //! A Converse body as a history.
 
 use ce_core::json::ReadError;
-use ce_core::{Json, Role, Text};
+use ce_core::{Json, Part, Role, Text};
 
 use super::{formats, read};
 use crate::import::{History, Importer, Nearest, Row};
@@ -15,6 +15,7 @@ pub(super) const IMPORTER: Importer = Importer {
     reads_our_rows: false,
     body,
     row,
+    owns_block: |_| false,
     block: read::add_block,
     part,
 };
@@ -65,21 +66,20 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
     let blocks = row.list("content");
     if row.role() == Role::Assistant {
         history.add_blocks(&blocks);
-        return Ok(());
+    } else {
+        history.add_user_blocks(row.role(), &blocks, user_block);
     }
-    let mut parts = Vec::new();
-    for json in &blocks {
-        match Object::of(json).get("toolResult").map(Object::of) {
-            Some(result) => {
-                let content = history.parts(result.get("content"));
-                let is_error = result.text("status") == "error";
-                history.answer(&result.text("toolUseId"), &Text::EMPTY, content, is_error);
-            }
-            None => parts.extend(history.parts(Some(json))),
-        }
-    }
-    history.say(row.role(), parts);
     Ok(())
+}
+
+fn user_block(json: &Json, history: &mut History) -> Vec<Part> {
+    let Some(result) = Object::of(json).get("toolResult").map(Object::of) else {
+        return history.parts(Some(json));
+    };
+    let (content, is_error) =
+        (history.parts(result.get("content")), result.text("status") == "error");
+    history.answer(&result.text("toolUseId"), &Text::EMPTY, content, is_error);
+    Vec::new()
 }
 
 fn part(block: &Object) -> Option<Nearest> {

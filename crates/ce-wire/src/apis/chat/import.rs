@@ -17,6 +17,7 @@ pub(super) const IMPORTER: Importer = Importer {
     reads_our_rows: true,
     body,
     row,
+    owns_block: |_| false,
     block: read::add_message,
     part,
 };

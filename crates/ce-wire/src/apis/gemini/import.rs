@@ -1,7 +1,7 @@
 //! A `generateContent` body as a history.
 
 use ce_core::json::ReadError;
-use ce_core::{Role, Text};
+use ce_core::{Json, Part, Role, Text};
 
 use super::read::{self, as_the_api_spells};
 use crate::import::{History, Importer, Nearest, Row};
@@ -16,6 +16,7 @@ pub(super) const IMPORTER: Importer = Importer {
     reads_our_rows: false,
     body,
     row,
+    owns_block: |_| false,
     block,
     part,
 };
@@ -86,26 +87,23 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
     };
     if row.text("role") == "model" || row.role() == Role::Assistant {
         history.add_blocks(&blocks);
-        return Ok(());
+    } else {
+        history.add_user_blocks(row.role(), &blocks, user_block);
     }
-    let mut parts = Vec::new();
-    for json in &blocks {
-        match Object::of(json).get("functionResponse") {
-            Some(result) => add_result(&Object::of(result), history),
-            None => parts.extend(history.parts(Some(&as_the_api_spells(json)))),
-        }
-    }
-    history.say(row.role(), parts);
     Ok(())
 }
 
-fn add_result(result: &Object, history: &mut History) {
+fn user_block(json: &Json, history: &mut History) -> Vec<Part> {
+    let Some(result) = Object::of(json).get("functionResponse").map(Object::of) else {
+        return history.parts(Some(&as_the_api_spells(json)));
+    };
     let response = result.object("response");
     let lone = |key| response.get(key).filter(|_| response.0.len() == 1);
     let said = lone("output").or(lone("error")).or(result.get("response"));
     let mut parts: Vec<_> = Nearest::texts(said.map(text_of)).collect();
     parts.extend(history.parts(result.get("parts").map(as_the_api_spells).as_ref()));
     history.answer(&result.text("id"), &result.text("name"), parts, lone("error").is_some());
+    Vec::new()
 }
 
 fn block(part: &Object, draft: &mut Draft) {

@@ -19,6 +19,7 @@ pub(super) const IMPORTER: Importer = Importer {
         history.take_system(body, "instructions");
     },
     row,
+    owns_block,
     block,
     part,
 };
@@ -30,14 +31,14 @@ fn is_row(row: &Object) -> bool {
     match row.kind().as_str() {
         // A whole reply of Anthropic's has this type too.
         "message" => !row.has("usage") && !row.has("stop_reason"),
-        "reasoning" | "compaction" | "item_reference" | "additional_tools" => true,
-        kind => {
-            ["_call", "_output"].iter().any(|end| kind.ends_with(end))
-                || kind.starts_with("mcp_")
-                || row.has("phase")
-                || row.objects("content").iter().any(is_part)
-        }
+        kind => owns_block(kind) || row.has("phase") || row.objects("content").iter().any(is_part),
     }
+}
+
+fn owns_block(kind: &str) -> bool {
+    matches!(kind, "message" | "reasoning" | "compaction" | "item_reference" | "additional_tools")
+        || ["_call", "_output"].iter().any(|end| kind.ends_with(end))
+        || kind.starts_with("mcp_")
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "the importer asks for this signature")]
