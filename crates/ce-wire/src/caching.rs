@@ -48,23 +48,30 @@ pub struct CachePolicy {
 impl Settings {
     /// How `prompt` is cached under these settings.
     pub fn cache_policy(&self, target: Option<Target>, prompt: &Prompt) -> CachePolicy {
-        let params = Params::read(self, target.unwrap_or(Target::PLAIN)).unwrap_or_default();
+        let target = target.unwrap_or(Target::PLAIN);
+        let params = Params::read(self, target).unwrap_or_default();
         let model = self.model_entry().unwrap_or_default();
         let has_system = prompt.messages.first().is_some_and(|it| it.speaker == Speaker::System);
-        let ttl = params.own_marks(has_system).1.on_messages;
+        let ttl = params.own_marks(target, has_system).1.on_messages;
         let minutes = match ttl {
             _ if model.family == Some(Family::OpenAi) => 30,
             CacheTtl::FiveMinutes => 5,
             CacheTtl::OneHour => 60,
         };
         CachePolicy {
-            keys: self.cache_keys(&params, &model, prompt.forbid_calls),
+            keys: self.cache_keys(target, &params, &model, prompt.forbid_calls),
             ttl,
             lifetime: model.cache_markers.then(|| Duration::from_mins(minutes)),
         }
     }
 
-    fn cache_keys(&self, params: &Params, model: &Model, forbid_calls: bool) -> Vec<CacheKey> {
+    fn cache_keys(
+        &self,
+        target: Target,
+        params: &Params,
+        model: &Model,
+        forbid_calls: bool,
+    ) -> Vec<CacheKey> {
         let given =
             |all: &[Setting]| all.iter().map(|&it| params.spelt(it)).collect::<Vec<_>>().join(" ");
         let fields = |all: &[&str]| {
@@ -84,7 +91,7 @@ impl Settings {
             ),
             (
                 "params.system",
-                fields(&["system", "instructions", "systemInstruction"]),
+                params.given_system(target).map(ToString::to_string).unwrap_or_default(),
                 Section::System,
             ),
             ("response_format", given(&[Setting::Format]), Section::System),

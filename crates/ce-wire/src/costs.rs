@@ -53,8 +53,7 @@ pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCost
         (turns.user_at_both_ends, turns.alternates) = (false, false);
         turns.after_results = AfterResults::Nothing;
     }
-    let system = ["system", "instructions", "systemInstruction"];
-    let system = system.into_iter().filter_map(|key| Some(params.get(key)?.to_string().into()));
+    let system = params.given_system(named).map(|system| system.to_string().into()).into_iter();
     let tools = params.tools.iter().flatten().map(|tool| tool.compact().into());
     let format = params.format_text();
     let counting = rules.model.counting;

@@ -45,6 +45,15 @@ pub(crate) struct Api {
     pub(crate) stored_history: &'static [&'static str],
     /// What a function's declaration may have beside its name, description, schema and `strict`.
     pub(crate) tool_keys: &'static [&'static str],
+    pub(crate) pause: Pause,
+    /// A stored part in this API's own form, which is then sent as it is.
+    pub(crate) own_part: fn(&Object) -> Option<Opaque>,
+    /// What answers an opaque block that nobody has answered. Without one the block goes.
+    pub(crate) stand_in_answer: fn(&Object) -> Option<Value>,
+    /// Whether text and media can be signed, as calls can.
+    pub(crate) signs_parts: bool,
+    /// The top-level key for system text, if there is one.
+    pub(crate) system_key: Option<&'static str>,
     pub(crate) import: Importer,
     pub(crate) endpoint: crate::endpoint::Endpoint,
 }
@@ -73,11 +82,6 @@ pub(crate) struct TurnRules {
     pub(crate) blocks_are_messages: bool,
     /// Whether a turn with a file must have text too.
     pub(crate) files_need_text: bool,
-    pub(crate) pause: Pause,
-    /// A stored part in this API's own form, which is then sent as it is.
-    pub(crate) own_part: fn(&Object) -> Option<Opaque>,
-    /// What answers an opaque block that nobody has answered. Without one the block goes.
-    pub(crate) stand_in_answer: fn(&Object) -> Option<Value>,
 }
 
 /// What becomes of a system message that follows another role.
@@ -147,7 +151,7 @@ pub(crate) struct ReasoningRules {
     pub(crate) issuer: Option<Family>,
     /// Whether the issuer takes a thought back.
     pub(crate) takes: fn(&Thought) -> bool,
-    pub(crate) signed: Signed,
+    pub(crate) signs_calls: bool,
     /// What goes on a step's first call if that has no signature.
     pub(crate) stand_in_signature: Option<&'static str>,
     /// Whether thinking must open its turn, as Claude's must.
@@ -158,14 +162,6 @@ pub(crate) struct ReasoningRules {
 
 /// Writes an entry's blocks, less thinking and cache markers.
 pub(crate) type WriteEntry = fn(&Plan<'_>, &Entry<'_>, &mut Writer<'_>);
-
-/// What carries a signature, besides a thought.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Signed {
-    Nothing,
-    Calls,
-    AnyPart,
-}
 
 pub(crate) struct MarkRules {
     /// Whether a marker may follow these blocks.
@@ -180,9 +176,10 @@ pub(crate) struct MarkRules {
 #[expect(clippy::struct_excessive_bools, reason = "each is a question of its own")]
 pub(crate) struct SettingRules {
     pub(crate) names_model: bool,
-    /// The keys that the conversation and the system text go under.
+    /// The key that the conversation goes under.
     pub(crate) conversation: &'static str,
-    pub(crate) system: Option<&'static str>,
+    /// Whether the prompt's system text goes under the API's `system_key`.
+    pub(crate) fills_system_key: bool,
     /// Where this model takes each portable setting.
     pub(crate) paths: Paths,
     /// Where else it takes one that the caller put there.

@@ -6,7 +6,6 @@ use super::history::content_of;
 use super::{Kept, Nearest, parts};
 use crate::media::inline_part;
 use crate::object::{Object, json_of, text_of};
-use crate::params::Params;
 
 /// All that a `CallToolResult` may have.
 const RESULT_KEYS: [&str; 6] =
@@ -156,8 +155,7 @@ fn line(texts: &[Text], between: &str) -> Part {
 /// Whether its API would take a block for the user's answer to a request, such as one for approval.
 /// That is not for a tool to give.
 fn is_an_answer(kept: &Kept) -> bool {
-    let profile = (kept.target.api().profile)(&ce_models::Model::default(), &Params::default());
-    (profile.turns.own_part)(&Object::of(&kept.block)).is_some()
+    (kept.target.api().own_part)(&Object::of(&kept.block)).is_some()
 }
 
 /// Turns a tool message's JSON into text and media, and says whether there was any. MCP's blocks and

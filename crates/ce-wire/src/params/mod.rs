@@ -114,6 +114,11 @@ impl Params {
         self.fields.get(path)
     }
 
+    /// The system text that was given in the target's own field.
+    pub(crate) fn given_system(&self, target: Target) -> Option<&Value> {
+        self.get(target.api().system_key?)
+    }
+
     /// A portable setting. Of several spellings, the first of `params` counts.
     fn given(&self, setting: Setting) -> Option<&Given> {
         self.given.iter().find(|given| given.setting == setting)
@@ -156,7 +161,8 @@ impl Params {
     ) -> Result<(), RenderError> {
         let rules = &situation.rules.profile.settings;
         self.report_foreign(situation.rules.target, repairs)?;
-        let system = rules.system.filter(|_| situation.has_system);
+        let is_filled = rules.fills_system_key && situation.has_system;
+        let system = situation.rules.target.api().system_key.filter(|_| is_filled);
         for key in system.into_iter().chain([rules.conversation]) {
             self.drop_field(key, "the prompt fills it", repairs);
         }

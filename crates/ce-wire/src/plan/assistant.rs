@@ -10,7 +10,6 @@ use super::content::Own;
 use super::returned::{Left, Returned};
 use super::{Block, Call, Origin, Plan, Said};
 use crate::arguments;
-use crate::profile::Signed;
 use crate::replay::{Item, Span};
 
 impl<'a> Plan<'a> {
@@ -23,13 +22,16 @@ impl<'a> Plan<'a> {
     ) {
         let profile = &self.rules.profile;
         let mut returned = Returned::new(said, self.rules);
-        let signed = if returned.is_own { profile.reasoning.signed } else { Signed::Nothing };
+        let signed = returned.is_own && profile.reasoning.signs_calls;
         let mut batches = said.calls.chunks(profile.calls.max_in_a_message);
         let (with, paused) = (returned.with.take(), returned.paused);
         self.resume = returned.resume.take();
 
         let start = self.blocks.len();
-        let own = Own { signatures: signed == Signed::AnyPart, media: returned.own_media() };
+        let own = Own {
+            signatures: signed && self.rules.target.api().signs_parts,
+            media: returned.own_media(),
+        };
         self.add_content(said, own);
         self.add_calls(batches.next().unwrap_or_default(), signed, said);
         self.restore(returned, start, with.is_some(), said);
@@ -51,7 +53,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn add_calls(&mut self, calls: &'a [ToolCall], signed: Signed, said: &Said<'_>) {
+    fn add_calls(&mut self, calls: &'a [ToolCall], signed: bool, said: &Said<'_>) {
         for call in calls {
             let id = self.ids.sent(&call.id, &self.rules.profile.calls);
             if let Cow::Owned(made) = &id {
@@ -65,8 +67,7 @@ impl<'a> Plan<'a> {
                 Cow::Owned(made)
             });
             let arguments = self.arguments(call, said);
-            let signature =
-                self.returned_signature(&call.thought_signature, signed != Signed::Nothing, said);
+            let signature = self.returned_signature(&call.thought_signature, signed, said);
             self.blocks.push(Block::Call(Call { id, name, arguments, signature, called: None }));
         }
     }
@@ -104,7 +105,7 @@ impl<'a> Plan<'a> {
         }
         self.report_left(&left, said);
         // A gateway's signatures are among the message's other members.
-        if rules.signed != Signed::Nothing && !has_members {
+        if rules.signs_calls && !has_members {
             self.sign(start, loose_signature, said);
         }
         let has_thoughts = || self.blocks[start..].iter().any(|block| block.thought().is_some());

@@ -151,7 +151,7 @@ impl<'a> Plan<'a> {
                 (goes.then(|| Opaque { media, ..Opaque::new(kept.block) }), nearest)
             }
             None if matches!(said.role, Role::User | Role::Tool) => {
-                ((self.rules.profile.turns.own_part)(&members), Vec::new())
+                ((self.rules.target.api().own_part)(&members), Vec::new())
             }
             None => (None, Vec::new()),
         };

@@ -21,7 +21,8 @@ impl Plan<'_> {
         let previous = newest.and_then(|newest| self.previous_mark(newest, rules));
 
         let given;
-        (given, self.lifetimes) = self.params.own_marks(!self.split_system().0.is_empty());
+        (given, self.lifetimes) =
+            self.params.own_marks(self.rules.target, !self.split_system().0.is_empty());
         let mut left = rules.most.saturating_sub(given);
         for at in [tail, newest].into_iter().chain(edges).chain([system, previous]).flatten() {
             if left > 0 && !std::mem::replace(&mut self.entries[at].marked, true) {

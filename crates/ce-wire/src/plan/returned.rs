@@ -4,7 +4,7 @@ use ce_core::{Json, Part, Text};
 
 use super::Said;
 use crate::object::Object;
-use crate::profile::{Rules, Signed};
+use crate::profile::Rules;
 use crate::replay::{Item, Replay, Thought};
 
 /// What goes back.
@@ -40,7 +40,7 @@ impl Returned {
         let reasoning = &rules.profile.reasoning;
         let thoughts = stored_thoughts(said);
         let (mut replay, is_own, is_from_this_model) = match said.replay.map(Replay::read) {
-            None if thoughts.is_empty() && reasoning.signed == Signed::Nothing => {
+            None if thoughts.is_empty() && !reasoning.signs_calls => {
                 return Self::default();
             }
             None => (Replay::default(), rules.may_have_issued(said.model), false),
@@ -60,7 +60,7 @@ impl Returned {
             replay.make_old();
         }
         let has_places = replay.items.iter().any(|item| !matches!(item, Item::Thought(_)));
-        let signs_parts = is_own && !has_places && reasoning.signed == Signed::AnyPart;
+        let signs_parts = is_own && !has_places && rules.target.api().signs_parts;
         let mut items = if replay.items.is_empty() { thoughts } else { replay.items };
         let (mut left, mut loose_signature) = (Left::default(), Text::EMPTY);
         items.retain_mut(|item| match item {

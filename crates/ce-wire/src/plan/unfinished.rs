@@ -39,7 +39,7 @@ impl Plan<'_> {
         let is_history = |entry: &Entry<'_>| entry.origin == Origin::History;
         let end = self.entries.iter().rposition(is_history).map_or(0, |last| last + 1);
         let paused = self.entries[..end].iter().rev().take_while(|entry| entry.paused).count();
-        match self.rules.profile.turns.pause {
+        match self.rules.target.api().pause {
             Pause::GoesLast => return self.entries[end - paused..].rotate_left(paused),
             Pause::IsLeftOut if self.resume.is_some() => {
                 drop(self.entries.drain(end - paused..end));
@@ -67,7 +67,7 @@ impl Plan<'_> {
         let running_from = self.running_from();
         for (id, (index, at)) in asking {
             let Block::Opaque(opaque, answer) = &mut self.blocks[at] else { continue };
-            let stand_in = (self.rules.profile.turns.stand_in_answer)(&Object::of(&opaque.block));
+            let stand_in = (self.rules.target.api().stand_in_answer)(&Object::of(&opaque.block));
             if let Some(stand_in) = stand_in {
                 *answer = Some(stand_in.into());
                 let detail = format!("nothing answers `{id}`, so it is declined");
@@ -94,7 +94,7 @@ impl Plan<'_> {
             }
             role => role != Role::Tool && entry.origin == Origin::History,
         };
-        match self.rules.profile.turns.pause {
+        match self.rules.target.api().pause {
             Pause::GoesLast => self.entries.iter().rposition(has_ended).map_or(0, |at| at + 1),
             Pause::Never | Pause::IsLeftOut => self.entries.len(),
         }

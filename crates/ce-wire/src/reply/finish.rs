@@ -8,7 +8,7 @@ use super::calls::{Judged, Refusal, too_long};
 use super::message::Turn;
 use super::{Body, Draft, Ending, FinishReason, Rejection, Reply, Usage, Written, summary};
 use crate::params::Params;
-use crate::profile::{Pause, Rules, Signed};
+use crate::profile::{Pause, Rules};
 use crate::{ReplyError, arguments};
 
 impl Draft {
@@ -83,7 +83,7 @@ impl Draft {
             });
         }
         let text = turn.text();
-        let signs_parts = profile.reasoning.signed == Signed::AnyPart;
+        let signs_parts = self.target.api().signs_parts;
         let mut message = turn.into_message(replay, judged.stored, signs_parts);
         message.model = model;
         Ok(Reply {
@@ -103,10 +103,9 @@ impl Draft {
     /// The message for an imported turn. `open` is what earlier turns asked, and `is_last` says
     /// that the history ends here.
     pub(crate) fn into_imported(mut self, open: &mut HashSet<Text>, is_last: bool) -> Message {
-        let profile = (self.target.api().profile)(&Model::default(), &Params::default());
         let last = self.pieces.iter().rfind(|piece| !matches!(piece.body, Body::Nothing));
         let is_midway = last.is_some_and(|piece| matches!(piece.body, Body::Opaque(_)));
-        self.replay.paused = is_last && is_midway && profile.turns.pause == Pause::GoesLast;
+        self.replay.paused = is_last && is_midway && self.target.api().pause == Pause::GoesLast;
         self.replay.kept = self.kept.some();
         let mut turn = Turn::new(self.pieces);
         turn.pair_opaque_blocks(open);
@@ -115,7 +114,7 @@ impl Draft {
             ..ToolCall::new(&written.called.id, &written.name, arguments::as_text(arguments))
         };
         let calls: Vec<_> = turn.calls.iter().map(stored).collect();
-        let signs_parts = profile.reasoning.signed == Signed::AnyPart;
+        let signs_parts = self.target.api().signs_parts;
         let needs_issuer = !turn.is_plain(signs_parts)
             || turn.thoughts().next().is_some()
             || calls.iter().any(|call| !call.thought_signature.is_empty())

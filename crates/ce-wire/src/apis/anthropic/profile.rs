@@ -11,7 +11,7 @@ use crate::params::{Choice, Fields, Format, Params, Setting};
 use crate::plan::Block;
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
-    ReasoningRules, SettingRules, Signed, TurnRules,
+    ReasoningRules, SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -47,6 +47,11 @@ pub(in crate::apis) static API: Api = Api {
     openai_fields: &[],
     stored_history: &[],
     tool_keys: &["defer_loading", "input_examples", "allowed_callers", "eager_input_streaming"],
+    pause: Pause::GoesLast,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: Some("system"),
     import: import::IMPORTER,
 };
 
@@ -82,9 +87,6 @@ fn profile(model: &Model, _: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: false,
-            pause: Pause::GoesLast,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: usize::MAX,
@@ -113,7 +115,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
                 // Compatible servers sign nothing.
                 _ => |thought| thought.is_signed() || thought.is_from_this_model,
             },
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: true,
             binding: Some(|plan, entry, writer| write::blocks(plan, entry, None, false, writer)),
@@ -129,7 +131,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         settings: SettingRules {
             names_model: true,
             conversation: "messages",
-            system: Some("system"),
+            fills_system_key: true,
             paths: PATHS,
             also_taken: &[],
             needs_limit: true,

@@ -12,7 +12,7 @@ use crate::params::{Choice, Fields, Format, Params, Setting};
 use crate::plan::Block;
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
-    ReasoningRules, SettingRules, Signed, TurnRules,
+    ReasoningRules, SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -48,6 +48,11 @@ pub(in crate::apis) static API: Api = Api {
     openai_fields: &[],
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: Some("system"),
     import: import::IMPORTER,
 };
 
@@ -113,9 +118,6 @@ fn profile(model: &Model, _: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: true,
-            pause: Pause::Never,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: usize::MAX,
@@ -146,7 +148,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             // An ARN may hide the family.
             issuer: family.or(Some(Anthropic)),
             takes: Thought::is_signed,
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: is_claude,
             binding: is_claude
@@ -156,7 +158,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         settings: SettingRules {
             names_model: false,
             conversation: "messages",
-            system: Some("system"),
+            fills_system_key: true,
             paths: paths_for(model),
             also_taken: PATHS,
             needs_limit: false,

@@ -14,7 +14,7 @@ use crate::params::Choice;
 use crate::plan::Block;
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Pause, Profile,
-    ReasoningRules, SettingRules, Signed, TurnRules,
+    ReasoningRules, SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -42,6 +42,11 @@ pub(in crate::apis) static OPENAI: Api = Api {
     openai_fields: settings::OPENAI_FIELDS,
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: None,
     import: import::OURS,
 };
 
@@ -66,6 +71,11 @@ pub(in crate::apis) static DEEPSEEK: Api = Api {
     openai_fields: &["logprobs", "top_logprobs", "stream_options"],
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: None,
     import: import::IMPORTER,
 };
 
@@ -88,6 +98,11 @@ pub(in crate::apis) static MISTRAL: Api = Api {
     openai_fields: &["metadata", "prediction", "prompt_cache_key"],
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: None,
     import: import::IMPORTER,
 };
 
@@ -105,9 +120,6 @@ fn at_openai(model: &Model) -> Profile {
             participant_names: true,
             blocks_are_messages: false,
             files_need_text: false,
-            pause: Pause::Never,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: 128,
@@ -137,7 +149,7 @@ fn at_openai(model: &Model) -> Profile {
         reasoning: ReasoningRules {
             issuer: None,
             takes: is_as_it_came,
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: false,
             binding: None,
@@ -146,7 +158,7 @@ fn at_openai(model: &Model) -> Profile {
         settings: SettingRules {
             names_model: true,
             conversation: "messages",
-            system: None,
+            fills_system_key: false,
             paths: settings::OPENAI,
             also_taken: if model.takes_max_tokens { &ALSO_HOSTED[2..] } else { &[] },
             needs_limit: false,
@@ -193,7 +205,7 @@ fn at_a_host(model: &Model) -> Profile {
             } else {
                 is_as_it_came
             },
-            signed: Signed::Calls,
+            signs_calls: true,
             // The models that take images in results are those that demand signatures.
             stand_in_signature: (is_gemini && model.images_in_results)
                 .then_some(spelling::UNSIGNED_CALL),

@@ -13,7 +13,7 @@ use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting, Situation, refused};
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
-    SettingRules, Signed, TurnRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -48,6 +48,11 @@ pub(in crate::apis) static API: Api = Api {
     openai_fields: &[],
     stored_history: &["cachedContent"],
     tool_keys: &["response", "responseJsonSchema", "behavior"],
+    pause: Pause::IsLeftOut,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: true,
+    system_key: Some("systemInstruction"),
     import: import::IMPORTER,
 };
 
@@ -97,9 +102,6 @@ fn profile(model: &Model, _: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: false,
-            pause: Pause::IsLeftOut,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: 512,
@@ -137,7 +139,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         reasoning: ReasoningRules {
             issuer: Some(Family::Google),
             takes: Thought::is_signed,
-            signed: Signed::AnyPart,
+            signs_calls: true,
             stand_in_signature: Some(UNSIGNED_CALL),
             opens_turn: false,
             binding: None,
@@ -146,7 +148,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         settings: SettingRules {
             names_model: false,
             conversation: "contents",
-            system: Some("systemInstruction"),
+            fills_system_key: true,
             paths: PATHS,
             also_taken: &[],
             needs_limit: false,

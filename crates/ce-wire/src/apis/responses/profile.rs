@@ -11,7 +11,7 @@ use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting};
 use crate::profile::{
     AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
-    SettingRules, Signed, TurnRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::{Opaque, Thought};
 use crate::tools::Callable;
@@ -56,6 +56,11 @@ pub(in crate::apis) static API: Api = Api {
     ],
     stored_history: &["previous_response_id"],
     tool_keys: &["defer_loading", "allowed_callers", "async", "output_schema"],
+    pause: Pause::Never,
+    own_part,
+    stand_in_answer,
+    signs_parts: false,
+    system_key: Some("instructions"),
     import: import::IMPORTER,
 };
 
@@ -108,9 +113,6 @@ fn profile(model: &Model, params: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: true,
             files_need_text: false,
-            pause: Pause::Never,
-            own_part,
-            stand_in_answer,
         },
         calls: CallRules {
             max_tools: usize::MAX,
@@ -146,7 +148,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
                     is_encrypted(thought) || thought.is_from_this_model && is_readable(thought)
                 },
             },
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: false,
             binding: None,
@@ -157,7 +159,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
         settings: SettingRules {
             names_model: true,
             conversation: "input",
-            system: None,
+            fills_system_key: false,
             paths: PATHS,
             also_taken: &[],
             needs_limit: false,
