@@ -39,7 +39,7 @@ pub(crate) enum Command {
     /// Show what is in a prompt, who put it there, and why the cache missed
     Explain(ExplainArgs),
     /// Print a request or a history of any shape in our form
-    Import(ImportArgs),
+    Import(InputArgs),
     /// List the catalogue, or print what is known of one model
     Models {
         /// The model's id, with any gateway's prefix or date
@@ -77,12 +77,8 @@ pub(crate) struct RequestArgs {
 
 #[derive(Args)]
 pub(crate) struct BuildArgs {
-    /// The request, or - for standard input
-    #[arg(default_value = "-")]
-    pub(crate) file: PathBuf,
-    /// The request's shape, where it should not be detected
-    #[arg(long, value_name = "SHAPE", value_parser = shape())]
-    pub(crate) from: Option<Shape>,
+    #[command(flatten)]
+    pub(crate) input: InputArgs,
     /// Print this API's request body
     #[arg(long, value_name = "TARGET", value_parser = target())]
     pub(crate) to: Option<Target>,
@@ -123,12 +119,8 @@ pub(crate) struct ReplyArgs {
 
 #[derive(Args)]
 pub(crate) struct TokensArgs {
-    /// The request, or - for standard input
-    #[arg(default_value = "-")]
-    pub(crate) file: PathBuf,
-    /// The request's shape, where it should not be detected
-    #[arg(long, value_name = "SHAPE", value_parser = shape())]
-    pub(crate) from: Option<Shape>,
+    #[command(flatten)]
+    pub(crate) input: InputArgs,
     /// Print JSON in place of the table
     #[arg(long)]
     pub(crate) json: bool,
@@ -138,12 +130,8 @@ pub(crate) struct TokensArgs {
 
 #[derive(Args)]
 pub(crate) struct ExplainArgs {
-    /// The request, or - for standard input
-    #[arg(default_value = "-")]
-    pub(crate) file: PathBuf,
-    /// The request's shape, where it should not be detected
-    #[arg(long, value_name = "SHAPE", value_parser = shape())]
-    pub(crate) from: Option<Shape>,
+    #[command(flatten)]
+    pub(crate) input: InputArgs,
     /// Show where the prefix shared with this earlier request ends
     #[arg(long, value_name = "PREVIOUS")]
     pub(crate) diff: Option<PathBuf>,
@@ -164,7 +152,7 @@ pub(crate) struct ExplainArgs {
 }
 
 #[derive(Args)]
-pub(crate) struct ImportArgs {
+pub(crate) struct InputArgs {
     /// The request or history, or - for standard input
     #[arg(default_value = "-")]
     pub(crate) file: PathBuf,

@@ -15,13 +15,13 @@ use crate::{input, lines, output};
 pub(crate) fn run(args: &BuildArgs) -> Result<ExitCode> {
     let setup = Setup::new(&args.request_args)?;
     if args.jsonl {
-        return lines::answer_each(&args.file, |line, writer| {
-            let mut request = input::parse(line, args.from).map_err(plain)?;
+        return lines::answer_each(&args.input.file, |line, writer| {
+            let mut request = input::parse(line, args.input.from).map_err(plain)?;
             setup.apply(&mut request);
             build(&setup, args, &mut request, writer).map(drop)
         });
     }
-    let mut request = setup.read(&args.file, args.from)?;
+    let mut request = setup.read(&args.input.file, args.input.from)?;
     let mut out = JsonLines::new()?;
     let metadata = out.push(|writer| build(&setup, args, &mut request, writer))??;
     out.flush()?;

@@ -8,11 +8,11 @@ use crate::setup::{Setup, plain};
 use crate::{input, output};
 
 pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
-    if input::is_stdin(&args.file) && args.diff.as_deref().is_some_and(input::is_stdin) {
+    if input::is_stdin(&args.input.file) && args.diff.as_deref().is_some_and(input::is_stdin) {
         args::usage_error("the two requests cannot both come from standard input");
     }
     let setup = Setup::new(&args.request_args)?;
-    let request = setup.read(&args.file, args.from)?;
+    let request = setup.read(&args.input.file, args.input.from)?;
     let target = args.to.or(request.to);
     if args.run {
         let report = setup.engine.explain_run(&request, target).map_err(plain)?;
@@ -20,7 +20,7 @@ pub(crate) fn run(args: &ExplainArgs) -> Result<()> {
     }
     let explanation = match &args.diff {
         Some(previous) => {
-            setup.engine.explain_change(&setup.read(previous, args.from)?, &request, target)
+            setup.engine.explain_change(&setup.read(previous, args.input.from)?, &request, target)
         }
         None => setup.engine.explain(&request, target),
     }

@@ -4,10 +4,10 @@ use anyhow::Result;
 use ce_messages::Role;
 use ce_messages::wire::import::read_result;
 
-use crate::args::ImportArgs;
+use crate::args::InputArgs;
 use crate::{input, output};
 
-pub(crate) fn run(args: &ImportArgs) -> Result<()> {
+pub(crate) fn run(args: &InputArgs) -> Result<()> {
     let mut request = input::request(&args.file, args.from)?;
     let mut repairs = std::mem::take(&mut request.repairs);
     for result in request.messages.iter_mut().filter(|message| message.role == Role::Tool) {

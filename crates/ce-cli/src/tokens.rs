@@ -12,8 +12,10 @@ use ce_report::{Report, share};
 pub(crate) fn run(args: &TokensArgs) -> Result<()> {
     let setup = Setup::new(&args.request_args)?;
     let counter = setup.counter.as_deref().unwrap_or(&Estimator);
-    let counts =
-        setup.engine.count_tokens(&setup.read(&args.file, args.from)?, counter).map_err(plain)?;
+    let counts = setup
+        .engine
+        .count_tokens(&setup.read(&args.input.file, args.input.from)?, counter)
+        .map_err(plain)?;
     if args.json { output::print_json(&counts) } else { output::print_styled(&table(&counts).0) }
 }
 

@@ -17,12 +17,18 @@ pub struct OverrideError {
     pub reason: String,
 }
 
+impl OverrideError {
+    /// Where the fault is in a request, such as `modelInfo.sampling`.
+    pub fn path(&self) -> String {
+        self.field
+            .as_ref()
+            .map_or_else(|| "modelInfo".to_owned(), |field| format!("modelInfo.{field}"))
+    }
+}
+
 impl fmt::Display for OverrideError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.field {
-            Some(field) => write!(formatter, "modelInfo.{field}: {}", self.reason),
-            None => write!(formatter, "modelInfo: {}", self.reason),
-        }
+        write!(formatter, "{}: {}", self.path(), self.reason)
     }
 }
 

@@ -57,6 +57,27 @@ pub(crate) fn head(title: &str, out: &mut Formatter<'_>) -> fmt::Result {
     writeln!(out, "<h1>{title}</h1>")
 }
 
+/// A heading that starts with `>` is that of a column of numbers.
+pub(crate) fn table<const N: usize>(
+    title: &str,
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    out: &mut Formatter<'_>,
+) -> fmt::Result {
+    let class = |heading: &str| if heading.starts_with('>') { r#" class="number""# } else { "" };
+    write!(out, "<h2>{title}</h2><table><tr>")?;
+    for heading in headings {
+        write!(out, "<th{}>{}", class(heading), heading.trim_start_matches('>'))?;
+    }
+    for row in rows {
+        write!(out, "\n<tr>")?;
+        for (cell, heading) in row.iter().zip(headings) {
+            write!(out, "<td{}>{}", class(heading), Shown(cell))?;
+        }
+    }
+    writeln!(out, "</table>")
+}
+
 struct Sections<'a> {
     explanation: &'a Explanation,
     origins: Vec<(&'static str, usize)>,
@@ -124,14 +145,12 @@ impl Sections<'_> {
         if self.explanation.cuts.is_empty() {
             return Ok(());
         }
-        writeln!(
-            out,
-            r#"<h2>What the budget saved</h2><table><tr><th>Cut<th class="number">Tokens"#
-        )?;
-        for cut in &self.explanation.cuts {
-            writeln!(out, r#"<tr><td>{}<td class="number">{}"#, cut.name, cut.saved_tokens)?;
-        }
-        writeln!(out, "</table>")
+        let rows = self
+            .explanation
+            .cuts
+            .iter()
+            .map(|cut| [cut.name.to_owned(), cut.saved_tokens.to_string()]);
+        table("What the budget saved", ["Cut", ">Tokens"], rows, out)
     }
 
     fn cache(&self, diff: &Diff, out: &mut Formatter<'_>) -> fmt::Result {

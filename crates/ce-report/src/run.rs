@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use ce_messages::explain::{CallReport, RunReport, Total};
 use ce_messages::{Layout, Thrift};
 
-use crate::html::{Shown, head};
+use crate::html::{Shown, head, table};
 use crate::table::{Report, percent, share};
 use crate::words::dollars;
 
@@ -124,25 +124,4 @@ fn chart(run: &RunReport, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, r#"<span class="swatch {class}"></span>{name}"#)?;
     }
     writeln!(out, "</span><small>Call {}</small></p>", run.calls.len())
-}
-
-/// A heading that starts with `>` is that of a column of numbers.
-fn table<const N: usize>(
-    title: &str,
-    headings: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-    out: &mut Formatter<'_>,
-) -> fmt::Result {
-    let class = |heading: &str| if heading.starts_with('>') { r#" class="number""# } else { "" };
-    write!(out, "<h2>{title}</h2><table><tr>")?;
-    for heading in headings {
-        write!(out, "<th{}>{}", class(heading), heading.trim_start_matches('>'))?;
-    }
-    for row in rows {
-        write!(out, "\n<tr>")?;
-        for (cell, heading) in row.iter().zip(headings) {
-            write!(out, "<td{}>{}", class(heading), Shown(cell))?;
-        }
-    }
-    writeln!(out, "</table>")
 }

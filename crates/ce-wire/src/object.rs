@@ -22,6 +22,10 @@ impl Object {
         json.is_object().then(|| json.parse().ok()).flatten().unwrap_or_default()
     }
 
+    pub(crate) fn of_one(key: &'static str, value: Json) -> Self {
+        Self(vec![(key.into(), value)])
+    }
+
     pub(crate) fn members(&self) -> impl Iterator<Item = &(Text, Json)> {
         self.0.iter().filter(|(_, value)| !value.is_null())
     }

@@ -118,10 +118,7 @@ impl Settings {
 pub(crate) fn overridden(model: &Model, info: Option<&Json>) -> Result<Model, RenderError> {
     let Some(info) = info else { return Ok(*model) };
     let info = info.parse().map_err(|error| refused("modelInfo", error.cause))?;
-    model.with(&info).map_err(|error| match error.field {
-        Some(field) => refused(&format!("modelInfo.{field}"), error.reason),
-        None => refused("modelInfo", error.reason),
-    })
+    model.with(&info).map_err(|error| refused(&error.path(), error.reason))
 }
 
 /// The settings of an API's body. That API gets them all, and any other the portable ones.

@@ -76,7 +76,7 @@ impl<'de> Deserialize<'de> for Document {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let whole = Json::unread(deserializer)?;
         if whole.is_list() {
-            return Ok(Self { members: Object(vec![("messages".into(), whole)]), is_list: true });
+            return Ok(Self { members: Object::of_one("messages", whole), is_list: true });
         }
         let members = whole.parse().map_err(|error| serde::de::Error::custom(error.cause))?;
         Ok(Self { members, is_list: false })

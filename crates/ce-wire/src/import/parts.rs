@@ -4,7 +4,7 @@ use ce_core::{Json, Part, Passage, Text};
 
 use super::Shape;
 use crate::Target;
-use crate::media::{inline_part, part_at};
+use crate::media::{inline_part, is_url, part_at};
 use crate::object::{Object, items_of, text_of};
 
 /// A block in our terms.
@@ -34,9 +34,8 @@ impl Nearest {
 
     /// Media from a URL or bare base64.
     pub(crate) fn media(mime: &str, source: &Text, filename: &Text) -> Part {
-        let is_url = source.bytes().take(16).any(|byte| byte == b':');
         let mut part =
-            if is_url { part_at(mime, source.clone()) } else { inline_part(mime, source) };
+            if is_url(source) { part_at(mime, source.clone()) } else { inline_part(mime, source) };
         if let Part::File(file) = &mut part {
             file.filename = filename.clone();
         }

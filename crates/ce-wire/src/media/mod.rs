@@ -67,6 +67,11 @@ pub fn image_url(bytes: &[u8]) -> Option<Text> {
     Some(format!("data:{mime};base64,{}", BASE64_STANDARD.encode(bytes)).into())
 }
 
+/// Whether it is a URL rather than bare base64.
+pub(crate) fn is_url(source: &str) -> bool {
+    source.bytes().take(16).any(|byte| byte == b':')
+}
+
 /// The stored part for a link or a `data:` URL of a type, which may be just `image`.
 pub(crate) fn part_at(mime: &str, url: Text) -> Part {
     match mime::kind(mime) {
@@ -152,7 +157,7 @@ impl Media {
         if data.is_empty() {
             let source = if file.file_id.is_empty() { Source::Unusable } else { Source::Upload };
             Self::new(Kind::File, PDF.into(), source, &file.file_id)
-        } else if data.bytes().take(16).any(|byte| byte == b':') {
+        } else if is_url(data) {
             Self::at(data, Kind::File)
         } else {
             Self::inline(data, 0, Kind::File, mime::of_path(&file.filename).unwrap_or_default())

@@ -144,8 +144,9 @@ impl Params {
         if let Some((given, _)) = from_mode.as_ref().filter(|_| word.is_some()) {
             repairs.push(dropped(given.path, "the effort is sent in its place"));
         }
-        let as_effort =
-            |(given, mode): (Given, Mode)| (Given { is_own: false, ..given }, mode.effort());
+        let as_effort = |(given, mode): (Given, Mode)| {
+            (Given { setting: Setting::Effort, is_own: false, ..given }, mode.effort())
+        };
         let wanted = word.or(from_mode.map(as_effort)).filter(|&(_, it)| !is_said_by_mode(it));
         let effort = self.adapt_effort(wanted, situation, repairs);
 
@@ -235,7 +236,7 @@ impl Params {
         };
         let taken = model.efforts.unwrap_or(Efforts::ALL).without(settings.refused_efforts);
         let nearest = if is_off { Some(Effort::None) } else { taken.nearest(asked) };
-        let path = given.is_own.then_some(given.path).or_else(|| rules.path_of(Setting::Effort));
+        let path = rules.place_of(&given);
         let Some((effort, path)) = nearest.zip(path) else {
             if asked != Effort::None || model.thinks_by_default {
                 let why = if model.effort_is_budget() {

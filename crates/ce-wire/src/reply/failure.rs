@@ -103,8 +103,7 @@ impl ReplyError {
     /// and the provider's body or else its message.
     pub fn of_exception(status: Option<u16>, kind: &str, body: &str) -> Self {
         let said = ce_core::json::from_str::<Object>(body);
-        let said =
-            said.unwrap_or_else(|_| Object(vec![("message".into(), crate::object::json_of(body))]));
+        let said = said.unwrap_or_else(|_| Object::of_one("message", crate::object::json_of(body)));
         let inner =
             ["error", "Error"].map(|key| said.object(key)).into_iter().find(|it| !it.is_empty());
         let mut error = inner.unwrap_or(said);

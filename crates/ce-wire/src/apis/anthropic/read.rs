@@ -114,8 +114,7 @@ impl Fold for Reader {
         draft.cached_for_an_hour = by_lifetime.count("ephemeral_1h_input_tokens").unwrap_or(0);
         // Code that waits for a call goes on only in its container.
         if !self.container.is_empty() && (draft.ending == Ending::Paused || draft.has_calls()) {
-            draft.replay.resume =
-                Object(vec![("container".into(), json_of(&self.container))]).some();
+            draft.replay.resume = Object::of_one("container", json_of(&self.container)).some();
         }
     }
 }

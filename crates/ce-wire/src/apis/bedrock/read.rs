@@ -150,8 +150,8 @@ impl Open {
                     "toolResult" => Some(("content", json_of(&self.content))),
                     _ if self.pieces.is_empty() => None,
                     _ => {
-                        let bytes = ("bytes".into(), json_of(&join_base64(&self.pieces)));
-                        Some(("source", Object(vec![bytes]).to_json()))
+                        let bytes = json_of(&join_base64(&self.pieces));
+                        Some(("source", Object::of_one("bytes", bytes).to_json()))
                     }
                 };
                 let Some((key, value)) = gathered else { return draft.drop_unfinished(self.at) };

@@ -108,10 +108,8 @@ impl Reader {
         failure::check(choice)?;
         let (delta, reason) = (choice.object("delta"), choice.text("finish_reason"));
         if matches!(reason.as_str(), "error" | "insufficient_system_resource") {
-            let said = Object(vec![(
-                "message".into(),
-                json_of(&format!("the reply ended with `{reason}`")),
-            )]);
+            let said =
+                Object::of_one("message", json_of(&format!("the reply ended with `{reason}`")));
             return Err(failure::coded(&reason, &said));
         }
         // Perplexity sends both.
@@ -163,7 +161,7 @@ impl Reader {
         let calls = message.objects("tool_calls");
         let older = message.object("function_call");
         if calls.is_empty() && !older.text("name").or(&older.text("arguments")).is_empty() {
-            self.calls.take(&Object(vec![("function".into(), older.to_json())]), is_delta, draft);
+            self.calls.take(&Object::of_one("function", older.to_json()), is_delta, draft);
         }
         for call in &calls {
             self.calls.take(call, is_delta, draft);

@@ -42,7 +42,7 @@ fn arguments(body: &Object, model: &Text) -> Object {
         generation.without(GENERATION).some().map(|rest| ("generationConfig".into(), rest)),
     );
     if let Some(extra) = extra.some() {
-        config.set("httpOptions", Object(vec![("extraBody".into(), extra)]).to_json());
+        config.set("httpOptions", Object::of_one("extraBody", extra).to_json());
     }
     let mut arguments = body.only(&["contents"]);
     arguments.0.extend([("model".into(), json_of(model)), ("config".into(), config.to_json())]);

@@ -135,7 +135,7 @@ impl Reader {
         let index = self.index(event, &event.text("item_id"), false);
         if kind == "message" && self.newest(index, kind).is_none() {
             let at = draft.open_apart(Body::Text(Span::default()));
-            let item = Object(vec![("type".into(), json_of(kind))]);
+            let item = Object::of_one("type", json_of(kind));
             self.items.insert((index, at), Streamed::new(at, item, false));
         }
         let Some(streamed) = self.newest(index, kind).filter(|it| !it.is_done) else { return };

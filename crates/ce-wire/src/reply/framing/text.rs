@@ -128,7 +128,7 @@ impl Splitter {
             Frame::Event(event) if is_error && !event.has("error") => Frame::Failure(event),
             Frame::Damaged(_) if is_error => {
                 let said = json_of(String::from_utf8_lossy(&data).trim());
-                Frame::Failure(Object(vec![("message".into(), said)]))
+                Frame::Failure(Object::of_one("message", said))
             }
             frame => frame,
         })
