@@ -57,7 +57,9 @@ impl Mode {
             Self::Off => Effort::None,
             Self::Adaptive => Effort::Medium,
             Self::Budget(tokens) => {
-                let enough = BUDGETS[1..3].iter().find(|(_, most)| tokens <= *most);
+                let mut lower =
+                    BUDGETS.iter().filter(|(it, _)| matches!(it, Effort::Low | Effort::Medium));
+                let enough = lower.find(|(_, most)| tokens <= *most);
                 enough.map_or(Effort::High, |&(effort, _)| effort)
             }
         }

@@ -61,9 +61,9 @@ pub(super) const CHOICE: &str = "toolConfig.toolChoice";
 const MAX_IMAGE_BYTES: u32 = 3_750_000;
 const MAX_DOCUMENT_BYTES: usize = 4_500_000;
 
-/// The places that every model has, and then these.
+/// The places that every model has, then these of the model's own, then any other of Converse's.
 macro_rules! paths {
-    ($($setting:ident $path:literal),*) => {
+    ($($setting:ident $path:literal),* $(; $other:expr)?) => {
         &[
             (Setting::Limit, "inferenceConfig.maxTokens"),
             (Setting::Temperature, "inferenceConfig.temperature"),
@@ -72,14 +72,16 @@ macro_rules! paths {
             (Setting::Choice, CHOICE),
             (Setting::Format, "outputConfig.textFormat"),
             $((Setting::$setting, concat!("additionalModelRequestFields.", $path)),)*
-            (Setting::Effort, "outputConfig.effort"),
+            $($other,)?
         ]
     };
 }
 
+const EFFORT: (Setting, &str) = (Setting::Effort, "outputConfig.effort");
+
 const PATHS: Paths = paths![
     Thinking "thinking", Effort "output_config.effort", Effort "reasoning_effort",
-    TopK "top_k", TopK "inferenceConfig.topK"
+    TopK "top_k", TopK "inferenceConfig.topK"; EFFORT
 ];
 
 fn fit(model: &mut Model) {
@@ -92,14 +94,13 @@ fn fit(model: &mut Model) {
 
 /// Where a family takes the settings that are its own. Converse refuses a field that a model lacks.
 fn paths_for(model: &Model) -> Paths {
-    const fn without_effort(paths: Paths) -> Paths {
-        paths.split_at(paths.len() - 1).0
-    }
     match model.family {
-        Some(Anthropic) => paths![Thinking "thinking", Effort "output_config.effort", TopK "top_k"],
-        Some(GptOss) => paths![Effort "reasoning_effort"],
-        Some(Nova) => const { without_effort(paths![TopK "inferenceConfig.topK"]) },
-        _ => const { without_effort(paths![]) },
+        Some(Anthropic) => {
+            paths![Thinking "thinking", Effort "output_config.effort", TopK "top_k"; EFFORT]
+        }
+        Some(GptOss) => paths![Effort "reasoning_effort"; EFFORT],
+        Some(Nova) => paths![TopK "inferenceConfig.topK"],
+        _ => paths![],
     }
 }
 

@@ -3,7 +3,7 @@
 use ce_core::Role;
 use ce_models::{ChatTools, Efforts, Family, Model};
 
-use super::settings::{self, ALSO_HOSTED, read_choice};
+use super::settings::{self, NESTED_EFFORT, OLD_LIMIT, THINKING, read_choice};
 use super::write::{self, Dialect};
 use super::{import, read, reasoning};
 use crate::apis::{openai, spelling};
@@ -160,7 +160,7 @@ fn at_openai(model: &Model) -> Profile {
             conversation: "messages",
             fills_system_key: false,
             paths: settings::OPENAI,
-            also_taken: if model.takes_max_tokens { &ALSO_HOSTED[2..] } else { &[] },
+            also_taken: if model.takes_max_tokens { &[OLD_LIMIT] } else { &[] },
             needs_limit: false,
             max_temperature: 2,
             stop_is_list: false,
@@ -214,7 +214,11 @@ fn at_a_host(model: &Model) -> Profile {
         marks: marks.or((is_claude && model.cache_markers).then_some(claudes_marks)),
         settings: SettingRules {
             paths: settings::HOSTED,
-            also_taken: if model.takes_max_tokens { ALSO_HOSTED } else { &ALSO_HOSTED[..2] },
+            also_taken: if model.takes_max_tokens {
+                &[THINKING, NESTED_EFFORT, OLD_LIMIT]
+            } else {
+                &[THINKING, NESTED_EFFORT]
+            },
             max_temperature: if is_claude { 1 } else { 2 },
             // A gateway calls OpenAI's other API where it must.
             tools: ChatTools::Always,
@@ -243,7 +247,7 @@ fn at_deepseek(model: &Model) -> Profile {
         marks: None,
         settings: SettingRules {
             paths: settings::DEEPSEEK,
-            also_taken: &ALSO_HOSTED[..1],
+            also_taken: &[THINKING],
             finish: settings::finish_for_deepseek,
             ..openai.settings
         },

@@ -39,12 +39,12 @@ pub(super) const DEEPSEEK: Paths = paths![Limit "max_tokens"];
 pub(super) const MISTRAL: Paths =
     paths![Limit "max_tokens", Seed "random_seed", Parallel "parallel_tool_calls", TopK "top_k"];
 
-/// What some hosts have, and last the older name of the output limit.
-pub(super) const ALSO_HOSTED: Paths = &[
-    (Setting::Thinking, "thinking"),
-    (Setting::Effort, "reasoning.effort"),
-    (Setting::Limit, "max_tokens"),
-];
+/// What some hosts have beside OpenAI's own.
+pub(super) const THINKING: (Setting, &str) = (Setting::Thinking, "thinking");
+pub(super) const NESTED_EFFORT: (Setting, &str) = (Setting::Effort, "reasoning.effort");
+
+/// The older name of the output limit.
+pub(super) const OLD_LIMIT: (Setting, &str) = (Setting::Limit, "max_tokens");
 
 /// Every place that `openai-chat` has for some model.
 pub(super) const ALL: Paths = paths![

@@ -21,16 +21,10 @@ pub(super) const IMPORTER: Importer = Importer {
     part,
 };
 
-/// What the SDKs take in `config` and a body has beside `generationConfig`.
-const BESIDE: [&str; 7] = [
-    "systemInstruction",
-    "tools",
-    "toolConfig",
-    "safetySettings",
-    "cachedContent",
-    "labels",
-    "generationConfig",
-];
+/// What the SDKs take in `config` and a body has at its top level: part of the prompt, and settings.
+const PROMPT: [&str; 2] = ["systemInstruction", "tools"];
+const SETTINGS: [&str; 5] =
+    ["toolConfig", "safetySettings", "cachedContent", "labels", "generationConfig"];
 
 /// The starts of what callers write for a signature that they lack, plain and in base64.
 const STAND_INS: [&str; 4] =
@@ -41,8 +35,9 @@ const PLAIN_MEDIA: [&str; 3] = ["mimeType", "data", "fileUri"];
 
 fn body(body: &mut Object, history: &mut History) {
     if let Some(config) = body.take("config").as_ref().map(Object::of) {
-        body.0.extend(config.without(&BESIDE).some().map(|rest| ("generationConfig".into(), rest)));
-        body.0.extend(config.only(&BESIDE).0);
+        let beside = [&PROMPT[..], &SETTINGS].concat();
+        body.0.extend(config.without(&beside).some().map(|rest| ("generationConfig".into(), rest)));
+        body.0.extend(config.only(&beside).0);
     }
     let system = body.take("systemInstruction");
     let parts = system.as_ref().and_then(|it| Object::of(it).take("parts")).or(system);
@@ -61,10 +56,10 @@ fn body(body: &mut Object, history: &mut History) {
         }
     }
     body.set("tools", json_of(&tools));
-    for key in &BESIDE[2..] {
+    for key in SETTINGS {
         let value =
-            body.take(key).map(|it| if *key == "labels" { it } else { as_the_api_spells(&it) });
-        body.0.extend(value.map(|value| ((*key).into(), value)));
+            body.take(key).map(|it| if key == "labels" { it } else { as_the_api_spells(&it) });
+        body.0.extend(value.map(|value| (key.into(), value)));
     }
 }
 
