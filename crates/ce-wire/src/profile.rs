@@ -245,6 +245,11 @@ impl Rules {
         Self { target, model_name: params.model.clone(), model, profile, other: OnceLock::new() }
     }
 
+    /// Whether Claude's limits on settings hold: it is Claude, or any model behind Claude's API.
+    pub(crate) fn follows_claude(&self) -> bool {
+        self.model.family == Some(Family::Anthropic) || self.profile.reasoning.opens_turn
+    }
+
     pub(crate) fn author(&self, name: &Text) -> Author {
         let of =
             |model: &Model| Author { family: model.family, binds_thinking: model.bound_thinking };

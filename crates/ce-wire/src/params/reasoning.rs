@@ -1,7 +1,7 @@
 //! How hard the model thinks. Some APIs take an effort, some a number of tokens, and Claude's both.
 
 use ce_core::Repair;
-use ce_models::{ChatTools, Effort, Efforts, Family, Model};
+use ce_models::{ChatTools, Effort, Efforts, Model};
 use serde_json::{Value, json};
 
 use super::limit::count;
@@ -111,6 +111,69 @@ impl Mode {
     }
 }
 
+/// What was asked for, each with how it was given. Either may have to stand for the other.
+struct AskedThinking {
+    effort: Option<(Given, Effort)>,
+    mode: Option<(Given, Mode)>,
+}
+
+impl AskedThinking {
+    fn given_mode(&self) -> Option<&Given> {
+        self.mode.as_ref().map(|(given, _)| given)
+    }
+
+    /// Where a mode goes, unless it has to go as an effort.
+    fn mode_place(&self, rules: &Rules) -> Option<(Setting, &'static str)> {
+        let path = |setting| Some((setting, rules.path_of(setting)?));
+        let own = self.given_mode().filter(|it| it.is_own).map(|it| (it.setting, it.path));
+        let place = own.or_else(|| path(Setting::Thinking)).or_else(|| path(Setting::Budget))?;
+        // A model that takes both refuses them together.
+        let prefers_effort =
+            !rules.model.effort_is_budget() && (self.effort.is_some() || own.is_none());
+        (place.0 != Setting::Budget || !prefers_effort).then_some(place)
+    }
+
+    /// The mode that was given, or else what the effort means as this setting.
+    fn mode_as(&self, setting: Setting) -> Option<Mode> {
+        if let Some((_, mode)) = self.mode {
+            return Some(mode);
+        }
+        let (given, effort) = self.effort.as_ref()?;
+        match (setting, effort) {
+            (Setting::Budget, _) => Some(Mode::budget_for(*effort)),
+            (_, Effort::None) => Some(Mode::Off),
+            // Claude's own effort says nothing of thinking.
+            _ => (!given.is_own).then_some(Mode::Adaptive),
+        }
+    }
+
+    /// The effort that is left to send beside the mode `sent`. A mode with no place becomes one.
+    fn effort_beside(
+        self,
+        sent: Option<Mode>,
+        rules: &Rules,
+        repairs: &mut Vec<Repair>,
+    ) -> Option<(Given, Effort)> {
+        if self.mode.is_none() && sent.is_some() && rules.model.effort_is_budget() {
+            return None;
+        }
+        let has_no_place = self.mode_place(rules).is_none();
+        let (given, effort) = match (self.effort, self.mode.filter(|_| has_no_place)) {
+            (Some(effort), mode) => {
+                let why = "the effort is sent in its place";
+                repairs.extend(mode.map(|(given, _)| dropped(given.path, why)));
+                effort
+            }
+            (None, mode) => {
+                let (given, mode) = mode?;
+                (Given { setting: Setting::Effort, is_own: false, ..given }, mode.effort())
+            }
+        };
+        let is_off_already = sent == Some(Mode::Off) && rules.path_of(Setting::Thinking).is_some();
+        (effort != Effort::None || !is_off_already).then_some((given, effort))
+    }
+}
+
 impl Params {
     /// The budget of a `thinking` object.
     pub(super) fn asked_budget(&self) -> Option<usize> {
@@ -120,37 +183,17 @@ impl Params {
     /// Settles the output limit too.
     pub(super) fn adapt_reasoning(&mut self, situation: &Situation<'_>, repairs: &mut Vec<Repair>) {
         let (rules, model) = (situation.rules, &situation.rules.model);
-        let word =
-            self.meaning_of(&[Setting::Effort], |it| Effort::named(it.value.as_str()?), repairs);
-        let mode = self.meaning_of(&[Setting::Thinking, Setting::Budget], Mode::of, repairs);
-        let effort = word.as_ref().map(|&(_, effort)| effort);
-
-        let place = mode_place(mode.as_ref().map(|(given, _)| given), effort.is_some(), rules);
-        let from_effort = word.as_ref().zip(place).and_then(|((given, effort), (setting, _))| {
-            match (setting, effort) {
-                (Setting::Budget, _) => Some(Mode::budget_for(*effort)),
-                (_, Effort::None) => Some(Mode::Off),
-                // Claude's own effort says nothing of thinking.
-                _ => (!given.is_own).then_some(Mode::Adaptive),
-            }
-        });
-        let wanted = mode.as_ref().map(|&(_, mode)| mode).or(from_effort);
-        let given = mode.as_ref().map(|(given, _)| given);
-        let sent = self.adapt_mode(wanted.zip(place), given, effort, situation, repairs);
-
-        let is_said_by_mode = |effort| match sent {
-            Some(Mode::Off) => effort == Effort::None && rules.path_of(Setting::Thinking).is_some(),
-            _ => false,
-        } || mode.is_none() && sent.is_some() && model.effort_is_budget();
-        let from_mode = mode.clone().filter(|_| place.is_none());
-        if let Some((given, _)) = from_mode.as_ref().filter(|_| word.is_some()) {
-            repairs.push(dropped(given.path, "the effort is sent in its place"));
-        }
-        let as_effort = |(given, mode): (Given, Mode)| {
-            (Given { setting: Setting::Effort, is_own: false, ..given }, mode.effort())
+        let asked = AskedThinking {
+            effort: self.meaning_of(
+                &[Setting::Effort],
+                |it| Effort::named(it.value.as_str()?),
+                repairs,
+            ),
+            mode: self.meaning_of(&[Setting::Thinking, Setting::Budget], Mode::of, repairs),
         };
-        let wanted = word.or(from_mode.map(as_effort)).filter(|&(_, it)| !is_said_by_mode(it));
-        let effort = self.adapt_effort(wanted, situation, repairs);
+        let sent = self.adapt_mode(&asked, situation, repairs);
+        let effort =
+            self.adapt_effort(asked.effort_beside(sent, rules, repairs), situation, repairs);
 
         let by_effort = effort.filter(|_| rules.path_of(Setting::Thinking).is_none());
         let at_all = sent.map(|it| it != Mode::Off).or(by_effort.map(|it| it != Effort::None));
@@ -178,19 +221,19 @@ impl Params {
 
     fn adapt_mode(
         &mut self,
-        wanted: Option<(Mode, (Setting, &'static str))>,
-        given: Option<&Given>,
-        effort: Option<Effort>,
+        asked: &AskedThinking,
         situation: &Situation<'_>,
         repairs: &mut Vec<Repair>,
     ) -> Option<Mode> {
         let (rules, model) = (situation.rules, &situation.rules.model);
+        let (given, effort) = (asked.given_mode(), asked.effort.as_ref().map(|it| it.1));
+        let wanted =
+            asked.mode_place(rules).and_then(|place| Some((asked.mode_as(place.0)?, place)));
         let Some((wanted, (setting, path))) = wanted else {
             self.adapt_limit(rules, None, repairs);
             return None;
         };
-        let is_claude = setting == Setting::Thinking
-            && (model.family == Some(Family::Anthropic) || rules.profile.reasoning.opens_turn);
+        let is_claude = setting == Setting::Thinking && rules.follows_claude();
         // Other models' own forms are their makers' to judge, but for Gemini's ranges.
         let as_given = given.filter(|it| it.is_own && !is_claude && !model.effort_is_budget());
         let mut mode = as_given.map(|_| wanted).or_else(|| wanted.nearest(setting, model, effort));
@@ -258,24 +301,5 @@ impl Params {
         self.fields
             .set_default(path, if is_as_given { given.value } else { effort.as_str().into() });
         Some(effort)
-    }
-}
-
-/// Where a mode goes, unless it has to go as an effort.
-fn mode_place(
-    given: Option<&Given>,
-    has_effort: bool,
-    rules: &Rules,
-) -> Option<(Setting, &'static str)> {
-    let path = |setting| Some((setting, rules.path_of(setting)?));
-    let own = given.filter(|given| given.is_own).map(|given| (given.setting, given.path));
-    match own.or_else(|| path(Setting::Thinking)).or_else(|| path(Setting::Budget))? {
-        // A model that takes both refuses them together.
-        (Setting::Budget, _)
-            if !rules.model.effort_is_budget() && (has_effort || own.is_none()) =>
-        {
-            None
-        }
-        place => Some(place),
     }
 }

@@ -1,7 +1,7 @@
 //! How the model picks its words, and where it stops.
 
 use ce_core::Repair;
-use ce_models::{Effort, Family, Sampling};
+use ce_models::{Effort, Sampling};
 use serde_json::Value;
 
 use super::Setting::{
@@ -118,7 +118,7 @@ fn stop_list(given: Given, rules: &Rules, repairs: &mut Vec<Repair>) -> Option<G
         _ => return Some(given),
     };
     let (path, count) = (given.path, list.len());
-    if rules.profile.reasoning.opens_turn || rules.model.family == Some(Family::Anthropic) {
+    if rules.follows_claude() {
         list.retain(|stop| stop.as_str().is_some_and(|stop| !stop.trim().is_empty()));
     }
     if list.len() < count {
