@@ -34,6 +34,6 @@ fn print(report: &(impl Shows + serde::Serialize), args: &ExplainArgs) -> Result
     } else if args.html {
         output::print(report.page())
     } else {
-        output::print_styled(&report.tables().0)
+        output::print_styled(report.tables().styled())
     }
 }

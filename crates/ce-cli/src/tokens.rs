@@ -16,7 +16,11 @@ pub(crate) fn run(args: &TokensArgs) -> Result<()> {
         .engine
         .count_tokens(&setup.read(&args.input.file, args.input.from)?, counter)
         .map_err(plain)?;
-    if args.json { output::print_json(&counts) } else { output::print_styled(&table(&counts).0) }
+    if args.json {
+        output::print_json(&counts)
+    } else {
+        output::print_styled(table(&counts).styled())
+    }
 }
 
 fn table(counts: &TokenReport) -> Report {

@@ -6,9 +6,14 @@ use anstyle::Style;
 
 /// A report being written. It always holds styles, which printing removes where they do not belong.
 #[derive(Debug, Default)]
-pub struct Report(pub String);
+pub struct Report(String);
 
 impl Report {
+    /// The text with its styles.
+    pub fn styled(&self) -> &str {
+        &self.0
+    }
+
     /// The text without its styles.
     pub fn plain(&self) -> String {
         anstream::adapter::strip_str(&self.0).to_string()

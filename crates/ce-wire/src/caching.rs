@@ -13,6 +13,7 @@ use crate::{CacheTtl, Settings, Target};
 /// A setting that a cached prefix depends on.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct CacheKey {
     /// What it is called.
     pub name: &'static str,
@@ -24,6 +25,7 @@ pub struct CacheKey {
 
 /// The sections of a prompt, in the order that a provider reads them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
 pub enum Section {
     /// The tools' definitions.
     Tools,
@@ -36,6 +38,7 @@ pub enum Section {
 /// How a prompt is cached.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct CachePolicy {
     /// The same keys for any settings, the furthest-reaching first.
     pub keys: Vec<CacheKey>,
@@ -47,6 +50,7 @@ pub struct CachePolicy {
 
 impl Settings {
     /// How `prompt` is cached under these settings.
+    #[doc(hidden)]
     pub fn cache_policy(&self, target: Option<Target>, prompt: &Prompt) -> CachePolicy {
         let target = target.unwrap_or(Target::PLAIN);
         let params = Params::read(self, target).unwrap_or_default();
@@ -109,6 +113,7 @@ impl Settings {
 
 impl Target {
     /// Gives a stored reply other notes, as if another prompt of this API's had been sent for it.
+    #[doc(hidden)]
     pub fn store_notes(self, reply: &mut Message, notes: &Notes) {
         let stored = &mut reply.metadata.get_or_insert_default().replay;
         let mut replay =

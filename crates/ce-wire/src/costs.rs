@@ -40,6 +40,7 @@ impl Target {
 
 /// A target's costs. With none they are `openai-chat`'s, except that no media becomes a note, since
 /// the prompt is then printed with all of it.
+#[doc(hidden)]
 pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCosts + use<> {
     let named = target.unwrap_or(Target::PLAIN);
     let params =

@@ -74,6 +74,7 @@ impl Target {
     }
 
     /// Whether a stream is asked for by [`url_path`](Self::url_path) alone, and not in the body.
+    #[doc(hidden)]
     pub fn streams_by_path(self) -> bool {
         self.api().endpoint.streams_by_path
     }

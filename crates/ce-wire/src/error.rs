@@ -74,6 +74,7 @@ pub struct Loss(pub Vec<Repair>);
 
 impl Loss {
     /// Fails if any of the repairs is a loss.
+    #[doc(hidden)]
     pub fn check(repairs: &[Repair]) -> Result<(), Self> {
         let losses: Vec<_> = repairs.iter().filter(|repair| repair.is_loss()).cloned().collect();
         if losses.is_empty() { Ok(()) } else { Err(Self(losses)) }

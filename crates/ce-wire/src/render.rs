@@ -28,6 +28,7 @@ impl Target {
     }
 
     /// Like [`render`](Self::render), to a writer, and gives the ticket that reads the reply.
+    #[doc(hidden)]
     pub fn write_with_ticket(
         self,
         asked: &Asked<'_>,
@@ -41,6 +42,7 @@ impl Target {
 
     /// Like [`write_with_ticket`](Self::write_with_ticket), where the ticket may keep the prompt.
     /// It then makes the prompt's digest only if the reply has thinking, or if it is saved.
+    #[doc(hidden)]
     pub fn write_shared(
         self,
         prompt: &Arc<Prompt>,

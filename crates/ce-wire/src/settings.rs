@@ -45,6 +45,7 @@ pub struct Settings {
 
 impl Settings {
     /// The fields of OpenAI's that an application may have its own use for at the top level.
+    #[doc(hidden)]
     pub const AMBIGUOUS: [&str; 3] = ["user", "metadata", "store"];
 
     /// Settings that only name a model.
@@ -53,6 +54,7 @@ impl Settings {
     }
 
     /// The keys at the top level of a request that belong in `common`.
+    #[doc(hidden)]
     pub fn common_keys() -> impl Iterator<Item = &'static str> {
         let api = Target::PLAIN.api();
         let portable = api.paths.iter().map(|&(_, path)| path).filter(|path| !path.contains('.'));
@@ -69,17 +71,20 @@ impl Settings {
     }
 
     /// The tools that `tool_choice` names, whether it forces one or allows several.
+    #[doc(hidden)]
     pub fn chosen_tools(&self) -> Vec<Text> {
         Params::read(self, Target::PLAIN).map(|params| params.chosen_tools()).unwrap_or_default()
     }
 
     /// Whether `stream` is set, at the top level, in `params` or in an imported body.
+    #[doc(hidden)]
     pub fn asks_for_stream(&self) -> bool {
         Params::read(self, Target::PLAIN).is_ok_and(|params| params.asks_for_stream())
     }
 
     /// Whether adding a function to `tools` would cost the request its output format or a provider's
     /// own tool. Gemini before 3 takes functions with neither.
+    #[doc(hidden)]
     pub fn first_function_would_clash(&self, tools: &[Tool]) -> bool {
         let would_clash = |params: Params| {
             let given = params.tools.iter().flatten().cloned();

@@ -1,15 +1,5 @@
 //! Reading a request or a history that is in another shape: any API's body, the AI SDK's messages or
 //! LangChain's.
-//!
-//! ```
-//! use ce_core::json;
-//! use ce_wire::import::Document;
-//!
-//! let body = r#"{"contents": [{"role": "user", "parts": [{"text": "Hello"}]}]}"#;
-//! let imported = json::from_str::<Document>(body)?.import(None, &[])?;
-//! assert_eq!(imported.messages[0].content.text(), "Hello");
-//! # Ok::<(), json::ReadError>(())
-//! ```
 
 mod ai_sdk;
 mod history;
@@ -53,6 +43,7 @@ pub(crate) struct Importer {
 
 /// A request, or a bare list of messages, in any shape.
 #[derive(Debug, Clone)]
+#[doc(hidden)]
 pub struct Document {
     members: Object,
     is_list: bool,
@@ -61,6 +52,7 @@ pub struct Document {
 /// A document in our terms.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Imported {
     /// The conversation, system text first.
     pub messages: Vec<Message>,
@@ -85,6 +77,7 @@ impl<'de> Deserialize<'de> for Document {
 
 /// Whether what was read as our form may be in another, and so is worth a second look. It reads no
 /// text. `keys` are the request's unknown ones.
+#[doc(hidden)]
 pub fn is_suspect<'a>(messages: &[Message], mut keys: impl Iterator<Item = &'a str>) -> bool {
     let is_sign = |key| Shape::BY_SIGNS.iter().any(|shape| shape.importer().signs.contains(&key));
     keys.any(is_sign) || messages.iter().any(is_strange)
