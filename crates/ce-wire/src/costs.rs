@@ -14,7 +14,8 @@ use crate::names::{is_property_name, made_name};
 use crate::params::Params;
 use crate::passed::SEED;
 use crate::plan::{Block, Call, Entry, Plan, Said, Words, words};
-use crate::profile::{AfterResults, Profile, Rules};
+use crate::profile::{AfterResults, Profile};
+use crate::rules::Rules;
 use crate::tools::{self, Offered};
 use crate::{Settings, Target, arguments};
 
@@ -230,8 +231,8 @@ impl Meter<'_> {
     }
 
     fn media(&self, media: &Media) -> usize {
-        let tokens =
-            media.text().map_or_else(|| media.tokens(self.rules), |it| CALL + self.text(&it));
+        let as_media = || media.tokens(&self.rules.model, self.rules.profile.media.image_tokens);
+        let tokens = media.text().map_or_else(as_media, |it| CALL + self.text(&it));
         // A limit may put a note in its place.
         tokens.max(self.text(&media.note(Media::OVER_LIMIT)))
     }

@@ -50,6 +50,7 @@ mod profile;
 mod render;
 mod replay;
 mod reply;
+mod rules;
 mod schema;
 mod settings;
 mod ticket;

@@ -131,6 +131,14 @@ pub(crate) fn joined(texts: Vec<Text>) -> Text {
     }
 }
 
+/// What a repair calls a block: its type, or else its first key.
+pub(crate) fn name_of(block: &Json) -> Text {
+    let block = Object::of(block);
+    let name = block.get("type").and_then(Json::as_text);
+    let name = name.or_else(|| Some(block.members().next()?.0.clone())).unwrap_or_default();
+    name.slice(&name[..name.floor_char_boundary(64)])
+}
+
 pub(crate) fn json_of(value: &(impl WriteJson + ?Sized)) -> Json {
     Json::written(|writer| _ = writer.value(value))
 }

@@ -9,7 +9,7 @@ use ce_tools::Manifest;
 use crate::bound::BoundTo;
 use crate::params::Params;
 use crate::plan::Plan;
-use crate::profile::Rules;
+use crate::rules::Rules;
 use crate::{Asked, Loss, RenderError, Settings, Target, Ticket};
 
 impl Target {

@@ -9,10 +9,8 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::Deserialize;
 
 use crate::names::{first_free, is_tool_name, made_name};
-use crate::object::{Object, json_of};
-use crate::params::Params;
-use crate::plan::name_of;
-use crate::profile::Rules;
+use crate::object::{Object, json_of, name_of};
+use crate::rules::Rules;
 use crate::schema::{self, Demands, Renames, Rewritten};
 use crate::{RenderError, Target};
 
@@ -157,13 +155,14 @@ pub(crate) struct Toolset<'a> {
 impl<'a> Toolset<'a> {
     pub(crate) fn new(
         tools: &'a [Tool],
-        params: &Params,
+        given: &[Json],
+        imported_from: Option<Target>,
         rules: &Rules,
         repairs: &mut Vec<Repair>,
     ) -> Result<Self, RenderError> {
         let (offered, by_name) =
             (Vec::with_capacity(tools.len()), HashMap::with_capacity(tools.len()));
-        let is_at_home = params.imported_from.is_none_or(|from| from == rules.target);
+        let is_at_home = imported_from.is_none_or(|from| from == rules.target);
         let mut set = Self { offered, by_name, is_at_home, ..Self::default() };
         let mut report = |kind, detail| repairs.push(Repair::new(kind, &Text::EMPTY, detail));
         for tool in tools.iter().filter(|tool| !tool.is_provided()) {
@@ -177,7 +176,7 @@ impl<'a> Toolset<'a> {
                 set.offer(Cow::Borrowed(tool), rules, &mut report);
             }
         }
-        for declaration in params.tools.iter().flatten() {
+        for declaration in given {
             set.declare(declaration.clone(), rules, &mut report);
         }
         let count = set.offered.len() + set.given_callables.len();

@@ -1,6 +1,7 @@
 //! The model APIs. All that is known of one is in its folder; to add one, add it to the list below.
 
 mod anthropic;
+mod api;
 mod bedrock;
 mod chat;
 mod gemini;
@@ -15,7 +16,7 @@ use ce_core::Text;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::UnknownTarget;
-use crate::profile::Api;
+pub(crate) use api::{Api, Pause};
 
 macro_rules! targets {
     ($($(#[$doc:meta])* $target:ident => $api:path,)*) => {

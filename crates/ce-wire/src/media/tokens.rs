@@ -2,11 +2,10 @@
 
 use std::io::BufReader;
 
-use ce_models::ImageTokens;
+use ce_models::{ImageTokens, Model};
 
 use super::decoded::Decoded;
 use super::{Kind, Media, Source};
-use crate::profile::Rules;
 
 /// Audio, video and files, whose length is not known.
 const OTHER_MEDIA: usize = 1_000;
@@ -18,15 +17,16 @@ const MAX_SIDE: usize = 65_535;
 type Size = (usize, usize);
 
 impl Media {
-    pub(crate) fn tokens(&self, rules: &Rules) -> usize {
+    /// `fallback` is for an image, if the model has no rule for one.
+    pub(crate) fn tokens(&self, model: &Model, fallback: fn(&Self) -> usize) -> usize {
         match self.kind {
-            Kind::Image => match rules.model.image_tokens {
+            Kind::Image => match model.image_tokens {
                 Some(rule) => by_rule(self, rule),
-                None => (rules.profile.media.image_tokens)(self),
+                None => fallback(self),
             },
             // No provider takes more pages, whatever a file claims.
             _ => match self.pages() {
-                Some(pages) => pages.clamp(1, 10_000) * rules.model.counting.page as usize,
+                Some(pages) => pages.clamp(1, 10_000) * model.counting.page as usize,
                 None => OTHER_MEDIA,
             },
         }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Given, Params, Setting, Situation, changed, dropped};
 use crate::Target;
-use crate::profile::Rules;
+use crate::rules::Rules;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Choice {

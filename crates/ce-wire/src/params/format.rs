@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Given, Params, Setting, changed, dropped};
 use crate::Target;
-use crate::profile::Rules;
+use crate::rules::Rules;
 use crate::schema::{self, Demands};
 
 const ONLY_JSON: &str = "Answer with only JSON";

@@ -5,7 +5,7 @@ use ce_models::Model;
 use serde_json::Value;
 
 use super::{Choice, Given, Origin, Params, Setting, added, changed, dropped};
-use crate::profile::Rules;
+use crate::rules::Rules;
 
 /// The output limit where one is needed and nothing gives it.
 const DEFAULT_LIMIT: usize = 4_096;

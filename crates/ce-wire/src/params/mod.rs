@@ -17,7 +17,7 @@ use ce_core::{Json, Repair, RepairKind, Text};
 use serde_json::Value;
 
 use crate::object::Object;
-use crate::profile::Rules;
+use crate::rules::Rules;
 use crate::tools::Toolset;
 use crate::{CacheTtl, RenderError, Target};
 pub(crate) use choice::Choice;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::limit::count;
 use super::{Given, Params, Setting, Situation, added, changed, dropped};
-use crate::profile::Rules;
+use crate::rules::Rules;
 
 /// The tokens that stand for each effort.
 const BUDGETS: [(Effort, usize); 6] = [

@@ -10,7 +10,7 @@ use super::Setting::{
 };
 use super::{Given, Params, changed, dropped, refused};
 use crate::RenderError;
-use crate::profile::Rules;
+use crate::rules::Rules;
 
 const NUMBERS: [Setting; 7] =
     [Temperature, TopP, TopK, Seed, FrequencyPenalty, PresencePenalty, Count];

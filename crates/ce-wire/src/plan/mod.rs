@@ -20,11 +20,10 @@ use ce_core::{Json, Message, Place, Prompt, Repair, RepairKind, Role, Speaker, T
 
 use crate::RenderError;
 use crate::params::{Lifetimes, Params, Situation};
-use crate::profile::Rules;
+use crate::rules::Rules;
 use crate::tools::Toolset;
 pub(crate) use block::{Answers, Block, Call, Entry, Origin, Words};
 use results::Ids;
-pub(crate) use returned::name_of;
 pub(crate) use said::Said;
 
 /// What the planner makes up.
@@ -92,7 +91,9 @@ impl<'a> Plan<'a> {
     ) -> Result<Self, RenderError> {
         let mut plan = Self { params, ..Self::empty(rules, prompt.messages.len() + 2) };
         plan.params.find_own(rules);
-        plan.tools = Toolset::new(&prompt.tools, &plan.params, rules, &mut plan.repairs)?;
+        let (given, from) =
+            (plan.params.tools.as_deref().unwrap_or_default(), plan.params.imported_from);
+        plan.tools = Toolset::new(&prompt.tools, given, from, rules, &mut plan.repairs)?;
         plan.ids = Ids::new(&prompt.messages, &rules.profile.calls);
         plan.add_turns(&prompt.messages)?;
         // A summary has no format, but its prompt keeps any line that the format added to the last.

@@ -3,9 +3,9 @@
 use ce_core::{Json, Part, Text};
 
 use super::Said;
-use crate::object::Object;
-use crate::profile::Rules;
+use crate::object::{Object, name_of};
 use crate::replay::{Item, Replay, Thought};
+use crate::rules::Rules;
 
 /// What goes back.
 #[derive(Default)]
@@ -97,14 +97,6 @@ impl Returned {
     pub(super) fn own_media(&self) -> usize {
         self.items.iter().filter(|item| matches!(item, Item::Media(_))).count()
     }
-}
-
-/// What a repair calls a block: its type, or else its first key.
-pub(crate) fn name_of(block: &Json) -> Text {
-    let block = Object::of(block);
-    let name = block.get("type").and_then(Json::as_text);
-    let name = name.or_else(|| Some(block.members().next()?.0.clone())).unwrap_or_default();
-    name.slice(&name[..name.floor_char_boundary(64)])
 }
 
 /// The thoughts among the parts, else the one of `reasoning`, which repeats them.

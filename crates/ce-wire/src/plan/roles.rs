@@ -2,8 +2,9 @@
 
 use ce_core::{RepairKind, Role, Text};
 
-use super::{Block, Entry, Origin, Plan, name_of, words};
+use super::{Block, Entry, Origin, Plan, words};
 use crate::media::Kind;
+use crate::object::name_of;
 use crate::profile::{AfterResults, LateSystem};
 
 impl Plan<'_> {

@@ -4,9 +4,9 @@ use ce_core::{RepairKind, Role, Text};
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Block, Entry, Origin, Plan, name_of};
-use crate::object::Object;
-use crate::profile::Pause;
+use super::{Block, Entry, Origin, Plan};
+use crate::apis::Pause;
+use crate::object::{Object, name_of};
 
 impl Plan<'_> {
     pub(super) fn settle_unfinished(&mut self) {

@@ -7,8 +7,9 @@ use foldhash::HashSet;
 use super::calls::{Judged, Refusal, too_long};
 use super::message::Turn;
 use super::{Body, Draft, Ending, FinishReason, Rejection, Reply, Usage, Written, summary};
+use crate::apis::Pause;
 use crate::params::Params;
-use crate::profile::{Pause, Rules};
+use crate::rules::Rules;
 use crate::{ReplyError, arguments};
 
 impl Draft {

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use crate::names::{first_free, is_property_name, made_name};
 use crate::passed::Passed;
-use crate::profile::Rules;
+use crate::rules::Rules;
 use strict::Subset;
 
 /// Where parts of the original go that a `$ref` still points to.

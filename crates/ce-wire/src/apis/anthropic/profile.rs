@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 
 use super::{import, read, write};
 use crate::apis::spelling::read_format;
+use crate::apis::{Api, Pause};
 use crate::media::{Kind, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Fields, Format, Params, Setting};
 use crate::plan::Block;
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
-    ReasoningRules, SettingRules, TurnRules,
+    AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Paths, Profile, ReasoningRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;

@@ -6,13 +6,14 @@ use ce_models::{ChatTools, Efforts, ForcedTool, Model};
 use serde_json::{Value, json};
 
 use super::{formats, import, read, write};
+use crate::apis::{Api, Pause};
 use crate::media::{Kind, Media, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Fields, Format, Params, Setting};
 use crate::plan::Block;
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
-    ReasoningRules, SettingRules, TurnRules,
+    AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Paths, Profile, ReasoningRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;

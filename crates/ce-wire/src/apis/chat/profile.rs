@@ -6,15 +6,15 @@ use ce_models::{ChatTools, Efforts, Family, Model};
 use super::settings::{self, NESTED_EFFORT, OLD_LIMIT, THINKING, read_choice};
 use super::write::{self, Dialect};
 use super::{import, read, reasoning};
-use crate::apis::{openai, spelling};
+use crate::apis::{Api, Pause, openai, spelling};
 use crate::media::mime::{MP3, WAV};
 use crate::media::{Kind, Media, Source, tokens};
 use crate::object::Object;
 use crate::params::Choice;
 use crate::plan::Block;
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Pause, Profile,
-    ReasoningRules, SettingRules, TurnRules,
+    AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Profile, ReasoningRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;

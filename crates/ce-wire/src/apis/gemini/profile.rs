@@ -7,13 +7,14 @@ use serde_json::{Value, json};
 use super::{import, read, write};
 use crate::RenderError;
 use crate::apis::spelling::UNSIGNED_CALL;
+use crate::apis::{Api, Pause};
 use crate::media::Kind;
 use crate::media::mime::{JPEG, PNG, WEBP};
 use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting, Situation, refused};
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
-    SettingRules, TurnRules,
+    AfterResults, CallRules, LateSystem, MediaRules, Paths, Profile, ReasoningRules, SettingRules,
+    TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;

@@ -5,13 +5,13 @@ use ce_models::{ChatTools, Efforts, Family, Model};
 use serde_json::{Map, Value, json};
 
 use super::{CLIENT_CALLS, LOCAL_SHELL_CALL, PATCH_CALL, SHELL_CALL, import, read, write};
-use crate::apis::{openai, spelling};
+use crate::apis::{Api, Pause, openai, spelling};
 use crate::media::{Kind, Source, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting};
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
-    SettingRules, TurnRules,
+    AfterResults, CallRules, LateSystem, MediaRules, Paths, Profile, ReasoningRules, SettingRules,
+    TurnRules,
 };
 use crate::replay::{Opaque, Thought};
 use crate::tools::Callable;
