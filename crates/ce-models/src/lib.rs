@@ -41,7 +41,7 @@ pub use counting::Counting;
 pub use effort::{Effort, Efforts};
 pub use family::{Family, Tokenizer};
 pub use host::Host;
-pub use media::{ImageTokens, Limits, Media};
+pub use media::{ImageTokens, Limits, MediaTaken};
 pub use model::Model;
 pub use overrides::OverrideError;
 pub use prices::{Prices, Tier, Tiers, Tokens};

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ChatTools, Counting, Effort, Efforts, Family, ForcedTool, ImageTokens, Limits, Media, Prices,
-    ReasoningField, Sampling, Tokenizer,
+    ChatTools, Counting, Effort, Efforts, Family, ForcedTool, ImageTokens, Limits, MediaTaken,
+    Prices, ReasoningField, Sampling, Tokenizer,
 };
 
 /// All that is known of a model. The default is an unknown one, which refuses no setting.
@@ -34,7 +34,7 @@ pub struct Model {
     pub counting: Counting,
 
     /// What it takes beside text.
-    pub media: Media,
+    pub media: MediaTaken,
     /// Takes images inside a tool's result, on Gemini and Bedrock, which leave that to the model.
     pub images_in_results: bool,
     /// How it bills an image.
@@ -105,7 +105,7 @@ impl Default for Model {
             prices: None,
             tokenizer: None,
             counting: Counting::default(),
-            media: Media::default(),
+            media: MediaTaken::default(),
             images_in_results: false,
             image_tokens: None,
             limits: Limits::default(),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ce_messages::explain::{Diff, Explanation, FRAMING, Segment};
+use ce_messages::explain::{Diff, Explanation, FRAMING, PromptSegment};
 
 use crate::harmless::is_control;
 use crate::table::{percent, share};
@@ -235,11 +235,11 @@ impl Sections<'_> {
 
     fn segment(
         &self,
-        segment: &Segment,
+        segment: &PromptSegment,
         prefix_end: Option<usize>,
         out: &mut Formatter<'_>,
     ) -> fmt::Result {
-        let Segment { origin, kind, tokens, text, .. } = segment;
+        let PromptSegment { origin, kind, tokens, text, .. } = segment;
         write!(out, "<small>{} · {} · {tokens} tokens</small>", Shown(origin), kind.as_str())?;
         // A browser drops the line break that opens a `pre`, so the text's own one is kept.
         writeln!(out, r#"<pre style="--hue:{}">"#, self.hue(origin))?;
@@ -252,10 +252,10 @@ impl Sections<'_> {
     }
 }
 
-fn tokens(segments: &[Segment]) -> usize {
+fn tokens(segments: &[PromptSegment]) -> usize {
     segments.iter().map(|segment| segment.tokens).sum()
 }
 
-fn anchor(segment: &Segment) -> String {
+fn anchor(segment: &PromptSegment) -> String {
     segment.message.map_or("tools".to_owned(), |index| format!("m{index}"))
 }

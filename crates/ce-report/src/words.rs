@@ -1,6 +1,6 @@
 //! The sentences that tables and pages share.
 
-use ce_messages::explain::{Diff, Explanation, Segment};
+use ce_messages::explain::{Diff, Explanation, PromptSegment};
 
 use crate::{harmless, share};
 
@@ -26,7 +26,7 @@ pub(crate) fn dollars(cost: f64) -> String {
 }
 
 /// Which message a segment is in.
-pub(crate) fn location(segment: &Segment) -> String {
+pub(crate) fn location(segment: &PromptSegment) -> String {
     match segment.message.zip(segment.role) {
         Some((index, role)) => format!("{index} {}", role.as_str()),
         None => "tools".to_owned(),
@@ -34,7 +34,7 @@ pub(crate) fn location(segment: &Segment) -> String {
 }
 
 /// The figures of a comparison, and where its prefix ends.
-pub(crate) fn describe(diff: &Diff, segments: &[Segment]) -> [String; 2] {
+pub(crate) fn describe(diff: &Diff, segments: &[PromptSegment]) -> [String; 2] {
     let Diff { shared_tokens: shared, total_tokens: total, rebilled_tokens: again, .. } = *diff;
     let figures = format!(
         "{shared} of {total} tokens ({}) are shared. {} are billed in full, {again} of them sent before{}.",

@@ -13,7 +13,7 @@ use crate::media::Media;
 use crate::names::{is_property_name, made_name};
 use crate::params::Params;
 use crate::passed::SEED;
-use crate::plan::{Block, Call, Entry, Plan, Said, Words, words};
+use crate::plan::{Entry, Plan, PlannedBlock, PlannedCall, Said, Words, words};
 use crate::profile::{AfterResults, Profile};
 use crate::rules::Rules;
 use crate::tools::{self, Offered};
@@ -169,7 +169,7 @@ struct Meter<'a> {
 }
 
 impl Meter<'_> {
-    fn entry(&self, entry: &Entry<'_>, blocks: &[Block<'_>]) -> usize {
+    fn entry(&self, entry: &Entry<'_>, blocks: &[PlannedBlock<'_>]) -> usize {
         let profile = &self.rules.profile;
         let is_split = profile.turns.blocks_are_messages && entry.role == Role::Assistant;
         let parts = blocks.iter().filter(|block| block.call().is_none()).count();
@@ -196,9 +196,9 @@ impl Meter<'_> {
     }
 
     /// What a signature or encrypted data stands for is unknown, but its base64 has more tokens.
-    fn block(&self, block: &Block<'_>) -> usize {
+    fn block(&self, block: &PlannedBlock<'_>) -> usize {
         match block {
-            Block::Text(words, span) => {
+            PlannedBlock::Text(words, span) => {
                 let labels = span.as_ref().map_or(0, |span| {
                     let citations = span.citations.iter().map(|it| self.json(Some(it)));
                     self.text(&span.signature) + self.text(&span.phase) + citations.sum::<usize>()
@@ -210,17 +210,17 @@ impl Meter<'_> {
                         Words::Made(text) => self.text(text),
                     }
             }
-            Block::Media(media) => {
+            PlannedBlock::Media(media) => {
                 let signature = media.signature.as_ref().map_or(0, |it| self.text(it));
                 self.media(media) + signature + self.json(media.with.as_ref())
             }
-            Block::Thought(thought) => {
+            PlannedBlock::Thought(thought) => {
                 let texts = thought.texts().chain([&thought.signature, &thought.id]);
                 let texts = texts.map(|text| self.text(text)).sum::<usize>();
                 MESSAGE + texts + self.json(thought.with.as_ref())
             }
-            Block::Call(call) => self.call(call),
-            Block::Opaque(opaque, _) => {
+            PlannedBlock::Call(call) => self.call(call),
+            PlannedBlock::Opaque(opaque, _) => {
                 let stand_in_answer = opaque.asks.non_empty().map_or(0, |id| CALL + self.text(id));
                 let block = || self.json(Some(&opaque.block));
                 MESSAGE
@@ -237,7 +237,7 @@ impl Meter<'_> {
         tokens.max(self.text(&media.note(Media::OVER_LIMIT)))
     }
 
-    fn call(&self, call: &Call<'_>) -> usize {
+    fn call(&self, call: &PlannedCall<'_>) -> usize {
         let rules = &self.rules.profile.calls;
         let names = self.text(&call.name) * if rules.result_repeats_name { 2 } else { 1 };
         let arguments = if rules.restricts_argument_names {

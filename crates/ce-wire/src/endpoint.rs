@@ -50,7 +50,7 @@ pub enum Language {
 /// A request as an official client's method takes it.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Arguments {
+pub struct ClientArguments {
     /// An object.
     pub json: Json,
     /// Paths into it, of keys and indices, to base64 that must be decoded to bytes.
@@ -90,10 +90,10 @@ impl Target {
         body: &[u8],
         model: &Text,
         language: Language,
-    ) -> Result<Arguments, ReadError> {
+    ) -> Result<ClientArguments, ReadError> {
         let (body, endpoint) = (json::from_slice::<Object>(body)?, &self.api().endpoint);
         let blobs = (endpoint.blobs)(&body);
-        Ok(Arguments { json: (endpoint.arguments)(body, model, language).to_json(), blobs })
+        Ok(ClientArguments { json: (endpoint.arguments)(body, model, language).to_json(), blobs })
     }
 }
 

@@ -59,7 +59,7 @@ mod tools;
 pub use apis::Target;
 pub use caching::{CacheKey, CachePolicy, Section};
 pub use costs::costs_for;
-pub use endpoint::{Arguments, Language};
+pub use endpoint::{ClientArguments, Language};
 pub use error::{Loss, RenderError, ReplyError, UnknownTarget};
 pub use media::image_url;
 pub use reply::{Call, Event, FinishReason, Reader, Rejected, Rejection, Reply, Usage};

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::RenderError;
 use crate::media::Media;
 use crate::params::{Choice, Fields, Format, Params, Setting, Situation};
-use crate::plan::{Block, Entry, Plan};
+use crate::plan::{Entry, Plan, PlannedBlock};
 use crate::replay::Thought;
 
 /// Dotted paths into a body.
@@ -111,7 +111,7 @@ pub(crate) type WriteEntry = fn(&Plan<'_>, &Entry<'_>, &mut Writer<'_>);
 
 pub(crate) struct MarkRules {
     /// Whether a marker may follow these blocks.
-    pub(crate) takes: fn(Role, &[Block<'_>]) -> bool,
+    pub(crate) takes: fn(Role, &[PlannedBlock<'_>]) -> bool,
     /// How many a request may have.
     pub(crate) most: usize,
     /// How many blocks are searched from a marker, the marked one included.

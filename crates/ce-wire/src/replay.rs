@@ -52,7 +52,7 @@ pub(crate) struct Replay {
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Item {
     Thought(Thought),
-    Text(Span),
+    Text(TextBlock),
     /// The message's next call.
     Call,
     /// The same, where there is more to say of it.
@@ -94,7 +94,7 @@ pub(crate) struct Thought {
 /// A block of text, as a range of the UTF-8 bytes of the message's content.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
-pub(crate) struct Span {
+pub(crate) struct TextBlock {
     pub(crate) start: usize,
     pub(crate) end: usize,
     /// Gemini's signature.
@@ -194,7 +194,7 @@ impl Thought {
     }
 }
 
-impl Span {
+impl TextBlock {
     pub(crate) fn signed(signature: Text) -> Self {
         Self { signature, ..Self::default() }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ce_core::json::Writer;
 use ce_core::{Context, Metadata, Passage, Prompt, Stats, Text};
-use ce_wire::{Arguments, Language, Target, Ticket};
+use ce_wire::{ClientArguments, Language, Target, Ticket};
 
 use crate::explain::{Circumstances, Explanation};
 use crate::{Built, Engine, Error, Request};
@@ -93,7 +93,7 @@ impl Turn {
     }
 
     /// The same request as the API's official client takes it.
-    pub fn arguments(&self, language: Language) -> Result<Arguments, Error> {
+    pub fn arguments(&self, language: Language) -> Result<ClientArguments, Error> {
         Ok(self.target().arguments(
             &self.body,
             &self.circumstances.settings.model_name(),

@@ -8,7 +8,7 @@ use ce_wire::Section;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{Explanation, Kind, Segment, TIME, TOOLS};
+use super::{Explanation, PromptSegment, PromptSegmentKind, TIME, TOOLS};
 use crate::{budget, pipeline};
 
 /// How much text is quoted on each side of the first difference.
@@ -49,23 +49,25 @@ pub struct Diff {
 
 /// A prompt as one text, so that it does not matter where segments are cut.
 struct Stream<'a> {
-    segments: &'a [Segment],
+    segments: &'a [PromptSegment],
     text: String,
     /// Where each segment's own text starts, after any heading, and ends.
     spans: Vec<(usize, usize)>,
 }
 
 impl<'a> Stream<'a> {
-    fn new(segments: &'a [Segment]) -> Self {
+    fn new(segments: &'a [PromptSegment]) -> Self {
         let (mut text, mut spans) = (String::new(), Vec::new());
-        let mut previous: Option<&Segment> = None;
+        let mut previous: Option<&PromptSegment> = None;
         for segment in segments {
             if let Some(role) =
                 segment.role.filter(|_| previous.is_none_or(|p| p.message != segment.message))
             {
                 // Writing to a string cannot fail.
                 let _ = write!(text, "\n‹{}› ", role.as_str());
-            } else if segment.kind != Kind::Text || previous.is_some_and(|p| p.kind != Kind::Text) {
+            } else if segment.kind != PromptSegmentKind::Text
+                || previous.is_some_and(|p| p.kind != PromptSegmentKind::Text)
+            {
                 text.push('\n');
             }
             let start = text.len();
@@ -78,7 +80,7 @@ impl<'a> Stream<'a> {
 
     /// Where the last segment before a section ends.
     fn start_of(&self, section: Section) -> usize {
-        let is_before = |segment: &&Segment| match segment.role {
+        let is_before = |segment: &&PromptSegment| match segment.role {
             None => Section::Tools < section,
             Some(role) => role == Role::System && Section::System < section,
         };
@@ -91,7 +93,7 @@ impl<'a> Stream<'a> {
     }
 
     /// The segment to blame for the byte at `at`. A wrapper is there for the block inside it.
-    fn cause_at(&self, at: usize) -> Option<&'a Segment> {
+    fn cause_at(&self, at: usize) -> Option<&'a PromptSegment> {
         let rest = &self.segments[self.index_at(at)..];
         let inside = rest
             .get(1)
@@ -129,8 +131,9 @@ pub(super) fn compare(
 
     // Where only one side was injected, its coming or going is what changed.
     let (was, is) = (old.cause_at(at), new.cause_at(at));
-    let is_injected = |segment: &&Segment| ![STORED, wrapper::ORIGIN].contains(&segment.origin);
-    let is_tool = |segment: &&Segment| segment.origin == TOOLS;
+    let is_injected =
+        |segment: &&PromptSegment| ![STORED, wrapper::ORIGIN].contains(&segment.origin);
+    let is_tool = |segment: &&PromptSegment| segment.origin == TOOLS;
     let cause =
         was.filter(is_tool).or(is.filter(is_injected)).or(was.filter(is_injected)).or(is).or(was);
     let rebilled_tokens = resent.map(|segment| segment.tokens).sum();
@@ -161,7 +164,7 @@ pub(super) fn compare(
     }
 }
 
-fn advise(cause: Option<&Segment>, later: &Explanation) -> &'static str {
+fn advise(cause: Option<&PromptSegment>, later: &Explanation) -> &'static str {
     let Some(cause) = cause else {
         return "Nothing was lost: the whole earlier prompt begins this one.";
     };

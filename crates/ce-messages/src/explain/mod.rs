@@ -30,7 +30,7 @@ pub const FRAMING: &str = "framing";
 #[non_exhaustive]
 pub struct Explanation {
     /// All that is sent, in the order that a provider reads it: tools, then messages.
-    pub segments: Vec<Segment>,
+    pub segments: Vec<PromptSegment>,
     /// What was removed, renamed or made up.
     pub repairs: Vec<Repair>,
     /// What is in no segment: the tokens around each message, and the provider's hidden prompts.
@@ -95,7 +95,7 @@ pub struct Cut {
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Segment {
+pub struct PromptSegment {
     /// The index of its message in the prompt. Absent for a tool definition.
     pub message: Option<usize>,
     /// That message's role.
@@ -107,7 +107,7 @@ pub struct Segment {
     /// The step that put it there, or `history`, `wrapper` or `tools`.
     pub origin: &'static str,
     /// What it is.
-    pub kind: Kind,
+    pub kind: PromptSegmentKind,
     /// Its size.
     pub tokens: usize,
     /// Whether it can change from one call to the next.
@@ -123,7 +123,7 @@ pub struct Segment {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Kind {
+pub enum PromptSegmentKind {
     /// A tool definition.
     Tool,
     /// A message's text.
@@ -136,7 +136,7 @@ pub enum Kind {
     Media,
 }
 
-impl Kind {
+impl PromptSegmentKind {
     /// The kind as it is printed.
     pub fn as_str(self) -> &'static str {
         match self {

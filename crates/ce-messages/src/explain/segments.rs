@@ -5,19 +5,19 @@ use ce_core::{
     Turn, json,
 };
 
-use super::{Kind, Segment, TOOLS};
+use super::{PromptSegment, PromptSegmentKind, TOOLS};
 
 pub(super) fn split(
     prompt: &Prompt,
     counter: &dyn CountTokens,
     costs: &dyn TargetCosts,
-) -> Vec<Segment> {
-    let tools = prompt.tools.iter().map(|tool| Segment {
+) -> Vec<PromptSegment> {
+    let tools = prompt.tools.iter().map(|tool| PromptSegment {
         message: None,
         role: None,
         message_id: Text::EMPTY,
         origin: TOOLS,
-        kind: Kind::Tool,
+        kind: PromptSegmentKind::Tool,
         tokens: costs.tool(tool, counter),
         volatile: false,
         text: json::to_string(tool).into(),
@@ -42,7 +42,7 @@ struct Splitter<'a> {
     turn: &'a Turn,
     counter: &'a dyn CountTokens,
     costs: &'a dyn TargetCosts,
-    segments: &'a mut Vec<Segment>,
+    segments: &'a mut Vec<PromptSegment>,
 }
 
 impl Splitter<'_> {
@@ -60,7 +60,7 @@ impl Splitter<'_> {
                 Part::Thinking { .. } => {}
                 media => {
                     let tokens = self.extra(|message| message.content = vec![media.clone()].into());
-                    self.push(Kind::Media, describe(media).into(), tokens).identity =
+                    self.push(PromptSegmentKind::Media, describe(media).into(), tokens).identity =
                         json::to_string(media).into();
                 }
             }
@@ -69,14 +69,14 @@ impl Splitter<'_> {
             for call in &step.calls {
                 let tokens = self.extra(|message| message.calls = vec![call.clone()]);
                 self.push(
-                    Kind::Call,
+                    PromptSegmentKind::Call,
                     format!("{} {}({})", call.id, call.function_name(), call.arguments).into(),
                     tokens,
                 );
             }
         }
         if self.segments.len() == before {
-            self.push(Kind::Text, Text::EMPTY, 0);
+            self.push(PromptSegmentKind::Text, Text::EMPTY, 0);
         }
     }
 
@@ -88,7 +88,11 @@ impl Splitter<'_> {
                 _ => texts().map(Text::as_str).collect::<String>().into(),
             };
             if !text.is_empty() {
-                let segment = self.push(Kind::Text, text, self.counter.count_joined(&mut texts()));
+                let segment = self.push(
+                    PromptSegmentKind::Text,
+                    text,
+                    self.counter.count_joined(&mut texts()),
+                );
                 (segment.origin, segment.volatile) = (run[0].origin, run[0].volatile);
             }
         }
@@ -117,7 +121,7 @@ impl Splitter<'_> {
                 ..MessageMetadata::default()
             }));
         });
-        self.push(Kind::Reasoning, text, tokens);
+        self.push(PromptSegmentKind::Reasoning, text, tokens);
     }
 
     /// What the target sends more for a message once `add` has put something in it.
@@ -128,8 +132,8 @@ impl Splitter<'_> {
         self.costs.message(&message, self.counter).saturating_sub(bare)
     }
 
-    fn push(&mut self, kind: Kind, text: Text, tokens: usize) -> &mut Segment {
-        self.segments.push_mut(Segment {
+    fn push(&mut self, kind: PromptSegmentKind, text: Text, tokens: usize) -> &mut PromptSegment {
+        self.segments.push_mut(PromptSegment {
             message: Some(self.index),
             role: Some(self.turn.speaker.role()),
             message_id: self.turn.id.clone(),

@@ -1,6 +1,6 @@
 //! Every byte of a prompt has an origin, and so has a cache miss.
 
-use ce_messages::explain::Kind;
+use ce_messages::explain::PromptSegmentKind;
 use serde_json::{Value, json};
 
 use crate::damage;
@@ -16,15 +16,17 @@ fn the_segments_make_up_the_prompt() {
         let (prompt, explained) =
             (engine.build(&request).unwrap().prompt, engine.explain(&request, None).unwrap());
         for (at, turn) in prompt.messages.iter().enumerate() {
-            let segments =
-                explained.segments.iter().filter(|s| s.message == Some(at) && s.kind == Kind::Text);
+            let segments = explained
+                .segments
+                .iter()
+                .filter(|s| s.message == Some(at) && s.kind == PromptSegmentKind::Text);
             assert_eq!(
                 segments.map(|segment| segment.text.as_str()).collect::<String>(),
                 turn.content.passages().map(|passage| passage.to_str()).collect::<String>()
             );
         }
         assert_eq!(
-            explained.segments.iter().filter(|s| s.kind == Kind::Tool).count(),
+            explained.segments.iter().filter(|s| s.kind == PromptSegmentKind::Tool).count(),
             prompt.tools.len()
         );
         assert_eq!(

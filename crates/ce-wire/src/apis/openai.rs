@@ -6,7 +6,7 @@ use ce_models::{Family, Model};
 
 use crate::object::Object;
 use crate::params::{Params, Situation};
-use crate::plan::Block;
+use crate::plan::PlannedBlock;
 use crate::profile::MarkRules;
 use crate::reply::Usage;
 
@@ -29,7 +29,7 @@ pub(super) fn input_of(arguments: &Text) -> Text {
 /// OpenAI looks only where there are markers.
 pub(super) fn marks(
     model: &Model,
-    takes: fn(ce_core::Role, &[Block<'_>]) -> bool,
+    takes: fn(ce_core::Role, &[PlannedBlock<'_>]) -> bool,
 ) -> Option<MarkRules> {
     takes_marks(model).then_some(MarkRules { takes, look_back: 0, most: 3, on_tools: false })
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::CacheTtl;
 use crate::params::Format;
-use crate::plan::{Block, Plan, Words};
+use crate::plan::{Plan, PlannedBlock, Words};
 
 /// What Google says to write for a signature that a call lacks.
 pub(super) const UNSIGNED_CALL: &str = "skip_thought_signature_validator";
@@ -32,19 +32,19 @@ pub(super) fn write_tools(
 }
 
 /// Writes the text among `blocks` as one string, a line apart.
-pub(super) fn write_text(blocks: &[Block<'_>], writer: &mut Writer<'_>) {
+pub(super) fn write_text(blocks: &[PlannedBlock<'_>], writer: &mut Writer<'_>) {
     static LINE_BREAK: Text = Text::from_static("\n");
-    if let [Block::Text(only, _)] = blocks {
+    if let [PlannedBlock::Text(only, _)] = blocks {
         writer.value(only);
         return;
     }
-    let each = blocks.iter().filter_map(Block::words).map(Words::texts);
+    let each = blocks.iter().filter_map(PlannedBlock::words).map(Words::texts);
     writer.joined(each.flat_map(|texts| std::iter::once(&LINE_BREAK).chain(texts)).skip(1));
 }
 
 /// Whether a string cannot hold the blocks.
-pub(super) fn has_more_than_text(blocks: &[Block<'_>]) -> bool {
-    blocks.iter().any(|block| matches!(block, Block::Media(_) | Block::Opaque(..)))
+pub(super) fn has_more_than_text(blocks: &[PlannedBlock<'_>]) -> bool {
+    blocks.iter().any(|block| matches!(block, PlannedBlock::Media(_) | PlannedBlock::Opaque(..)))
 }
 
 /// A format as OpenAI's two APIs and Anthropic's spell it.

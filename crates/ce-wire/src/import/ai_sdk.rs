@@ -7,7 +7,7 @@ use super::results::Outcome;
 use super::{History, Importer, Nearest, Row};
 use crate::Target;
 use crate::object::{Object, json_of, text_of};
-use crate::replay::{Span, Thought};
+use crate::replay::{TextBlock, Thought};
 use crate::reply::{Body, Written};
 
 pub(super) static IMPORTER: Importer = Importer {
@@ -151,7 +151,7 @@ fn add_step(step: &[Object], history: &mut History) {
             "step-start" => {}
             "steering-message" => steering = block.objects("parts"),
             "text" => {
-                let span = Span { phase: said.text("phase"), ..Span::signed(signature) };
+                let span = TextBlock { phase: said.text("phase"), ..TextBlock::signed(signature) };
                 let draft = history.turn(issuer);
                 let at = draft.open_apart(Body::Text(span));
                 draft.append(at, &block.text("text"));

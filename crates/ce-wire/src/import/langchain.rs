@@ -8,7 +8,7 @@ use super::results::Outcome;
 use super::{History, Importer, Nearest, Row};
 use crate::Target;
 use crate::object::{Object, items_of, text_of};
-use crate::replay::{Span, Thought};
+use crate::replay::{TextBlock, Thought};
 use crate::reply::{Body, Written};
 
 pub(super) static IMPORTER: Importer = Importer {
@@ -94,7 +94,7 @@ fn result(content: Option<&Json>) -> Outcome {
     parts.map_or_else(|| Outcome::of_any(content), |parts| Outcome::of_parts(&parts))
 }
 
-struct Turn<'a> {
+struct TurnReader<'a> {
     history: &'a mut History,
     issuer: Option<Target>,
     signatures: HashMap<Text, Text>,
@@ -114,7 +114,7 @@ fn add_turn(fields: &Object, history: &mut History) {
     history.set_author(about.text("model_name").or(&about.text("model")));
     let calls = [fields.objects("tool_calls"), fields.objects("invalid_tool_calls")].concat();
     let listed: HashSet<Text> = calls.iter().map(|call| call.text("id")).collect();
-    let mut turn = Turn { history, issuer, signatures, seen: listed.clone() };
+    let mut turn = TurnReader { history, issuer, signatures, seen: listed.clone() };
     if let Some(item) = extra.get("reasoning").filter(|it| it.is_object()) {
         turn.add_block(item, &HashSet::default());
     }
@@ -137,7 +137,7 @@ fn add_turn(fields: &Object, history: &mut History) {
     }
 }
 
-impl Turn<'_> {
+impl TurnReader<'_> {
     /// A call that is `listed` in `tool_calls` is read from there, where a stream leaves it whole.
     fn add_block(&mut self, json: &Json, listed: &HashSet<Text>) {
         let block = Object::of(json);
@@ -147,7 +147,7 @@ impl Turn<'_> {
         match kind.as_str() {
             _ if !json.is_object() => draft.continue_text(&text_of(json), Text::EMPTY),
             "text" | "output_text" | "refusal" => {
-                let span = Span { phase: block.text("phase"), ..Span::signed(signature) };
+                let span = TextBlock { phase: block.text("phase"), ..TextBlock::signed(signature) };
                 draft.add(Body::Text(span), block.text("text").or(&block.text("refusal")));
             }
             "non_standard" if block.has("value") => {

@@ -16,7 +16,7 @@ use crate::object::{Object, items_of, json_of};
 use crate::reply::Draft;
 use crate::{ImportedSettings, Settings, Target};
 pub(crate) use history::{History, Row};
-pub(crate) use parts::{Kept, Nearest};
+pub(crate) use parts::{ForeignBlock, Nearest};
 pub use results::read_result;
 pub use shape::{Shape, UnknownShape};
 

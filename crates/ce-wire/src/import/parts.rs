@@ -45,12 +45,12 @@ impl Nearest {
 
 /// A block that says more than our parts can: `{type: "opaque", target, block}`. Its own API gets it
 /// as it is, and any other the nearest parts.
-pub(crate) struct Kept {
+pub(crate) struct ForeignBlock {
     pub(crate) target: Target,
     pub(crate) block: Json,
 }
 
-impl Kept {
+impl ForeignBlock {
     pub(crate) fn read(part: &Object) -> Option<Self> {
         let block =
             part.get("block").filter(|it| part.kind() == "opaque" && it.is_object())?.clone();
@@ -82,13 +82,13 @@ pub(super) fn read(content: &Json, shape: Shape, is_home: bool) -> Vec<Part> {
             return (!json.is_null()).then(|| Nearest::text(text_of(&json))).into_iter().collect();
         }
         let block = Object::of(&json);
-        if Kept::read(&block).is_some() {
+        if ForeignBlock::read(&block).is_some() {
             return vec![Part::Other(json)];
         }
         by(shape, &block).or_else(|| typed(&block, &json)).unwrap_or_else(|| {
             vec![match (block.get("text").and_then(Json::as_text), shape.api()) {
                 (Some(text), _) if matches!(&*block.kind(), "" | "text") => Nearest::text(text),
-                (_, Some(target)) if is_home => Kept::part(target, &block),
+                (_, Some(target)) if is_home => ForeignBlock::part(target, &block),
                 _ => Part::Other(json),
             }]
         })
@@ -105,5 +105,5 @@ pub(super) fn typed(block: &Object, json: &Json) -> Option<Vec<Part>> {
 
 fn by(shape: Shape, block: &Object) -> Option<Vec<Part>> {
     let Nearest { parts, is_whole } = (shape.importer().part)(block)?;
-    Some(shape.api().filter(|_| !is_whole).map_or(parts, |it| vec![Kept::part(it, block)]))
+    Some(shape.api().filter(|_| !is_whole).map_or(parts, |it| vec![ForeignBlock::part(it, block)]))
 }

@@ -3,7 +3,7 @@
 use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Text, ToolError};
 
 use super::history::content_of;
-use super::{Kept, Nearest, parts};
+use super::{ForeignBlock, Nearest, parts};
 use crate::media::inline_part;
 use crate::object::{Object, json_of, text_of};
 
@@ -131,7 +131,7 @@ impl Outcome {
                 continue;
             };
             let block = Object::of(json);
-            if Kept::read(&block).is_some_and(|kept| !is_an_answer(&kept)) {
+            if ForeignBlock::read(&block).is_some_and(|kept| !is_an_answer(&kept)) {
                 parts.push(part.clone());
             } else if outcome.add_block(&block, &mut parts).is_none() {
                 parts.extend(parts::typed(&block, json).unwrap_or_else(|| {
@@ -154,7 +154,7 @@ fn line(texts: &[Text], between: &str) -> Part {
 
 /// Whether its API would take a block for the user's answer to a request, such as one for approval.
 /// That is not for a tool to give.
-fn is_an_answer(kept: &Kept) -> bool {
+fn is_an_answer(kept: &ForeignBlock) -> bool {
     (kept.target.api().own_part)(&Object::of(&kept.block)).is_some()
 }
 

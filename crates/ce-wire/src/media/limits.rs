@@ -3,7 +3,7 @@
 use ce_models::Model;
 
 use super::mime::{GIF, PDF};
-use super::{Kind, Media, Source};
+use super::{Media, MediaKind, Source};
 
 impl Media {
     /// Whether the model is known to take none of its type.
@@ -11,11 +11,11 @@ impl Media {
         let takes = &model.media;
         Some(false)
             == match self.kind {
-                Kind::Image if self.mime == GIF && takes.gif == Some(false) => takes.gif,
-                Kind::Image => takes.image,
-                Kind::Audio => takes.audio,
-                Kind::Video => takes.video,
-                Kind::File => takes.pdf.filter(|_| self.mime == PDF),
+                MediaKind::Image if self.mime == GIF && takes.gif == Some(false) => takes.gif,
+                MediaKind::Image => takes.image,
+                MediaKind::Audio => takes.audio,
+                MediaKind::Video => takes.video,
+                MediaKind::File => takes.pdf.filter(|_| self.mime == PDF),
             }
     }
 
@@ -29,7 +29,7 @@ impl Media {
             || self.size().map_or(0, |(wide, high)| wide.div_ceil(32) * high.div_ceil(32));
         // Where the model shrinks an image, its patches are no limit.
         let is_shrunk = matches!(self.detail, Some("low" | "high"));
-        self.kind == Kind::Image
+        self.kind == MediaKind::Image
             && (passes(limits.image_bytes, &|| self.bytes())
                 || passes(limits.image_side, &|| self.longer_side())
                 || passes(limits.image_patches.filter(|_| !is_shrunk), &patches))

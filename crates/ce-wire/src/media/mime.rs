@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 use ce_core::Text;
 use imagesize::{Compression, ImageType};
 
-use super::Kind;
+use super::MediaKind;
 
 pub(crate) const PNG: &str = "image/png";
 pub(crate) const JPEG: &str = "image/jpeg";
@@ -119,21 +119,21 @@ pub(crate) fn extension(mime: &str) -> &'static str {
 }
 
 /// The guess for a link that does not say.
-pub(super) fn usual(kind: Kind) -> &'static str {
+pub(super) fn usual(kind: MediaKind) -> &'static str {
     match kind {
-        Kind::Image => JPEG,
-        Kind::Audio => MP3,
-        Kind::Video => "video/mp4",
-        Kind::File => PDF,
+        MediaKind::Image => JPEG,
+        MediaKind::Audio => MP3,
+        MediaKind::Video => "video/mp4",
+        MediaKind::File => PDF,
     }
 }
 
-pub(super) fn kind(mime: &str) -> Kind {
+pub(super) fn kind(mime: &str) -> MediaKind {
     match mime.split('/').next() {
-        Some("image") => Kind::Image,
-        Some("audio") => Kind::Audio,
-        Some("video") => Kind::Video,
-        _ => Kind::File,
+        Some("image") => MediaKind::Image,
+        Some("audio") => MediaKind::Audio,
+        Some("video") => MediaKind::Video,
+        _ => MediaKind::File,
     }
 }
 

@@ -21,7 +21,7 @@ use regular::{regular, regular_by_ends};
 const MAX_LABEL: usize = 300;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum MediaKind {
     Image,
     Audio,
     Video,
@@ -41,7 +41,7 @@ pub(crate) enum Source {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Media {
-    pub(crate) kind: Kind,
+    pub(crate) kind: MediaKind,
     pub(crate) mime: Text,
     pub(crate) source: Source,
     /// The URL, base64 or id, as it was stored.
@@ -75,10 +75,10 @@ pub(crate) fn is_url(source: &str) -> bool {
 /// The stored part for a link or a `data:` URL of a type, which may be just `image`.
 pub(crate) fn part_at(mime: &str, url: Text) -> Part {
     match mime::kind(mime) {
-        Kind::Image => Part::Image { url, detail: Text::EMPTY, signature: Text::EMPTY },
-        Kind::Audio => Part::Audio(url),
-        Kind::Video => Part::Video(url),
-        Kind::File => Part::File(FilePart { file_data: url, ..FilePart::default() }),
+        MediaKind::Image => Part::Image { url, detail: Text::EMPTY, signature: Text::EMPTY },
+        MediaKind::Audio => Part::Audio(url),
+        MediaKind::Video => Part::Video(url),
+        MediaKind::File => Part::File(FilePart { file_data: url, ..FilePart::default() }),
     }
 }
 
@@ -91,27 +91,27 @@ impl Media {
         Some(match part {
             Part::Image { url, detail, .. } => Self {
                 detail: ["auto", "low", "high", "original"].into_iter().find(|d| detail == d),
-                ..Self::at(url, Kind::Image)
+                ..Self::at(url, MediaKind::Image)
             },
-            Part::Video(url) => Self::at(url, Kind::Video),
-            Part::Audio(url) => Self::at(url, Kind::Audio),
+            Part::Video(url) => Self::at(url, MediaKind::Video),
+            Part::Audio(url) => Self::at(url, MediaKind::Audio),
             Part::InputAudio { data, .. } if data.starts_with("data:") => {
-                Self::at(data, Kind::Audio)
+                Self::at(data, MediaKind::Audio)
             }
             Part::InputAudio { data, format } => {
-                Self::inline(data, 0, Kind::Audio, &format!("audio/{format}"))
+                Self::inline(data, 0, MediaKind::Audio, &format!("audio/{format}"))
             }
             Part::File(file) => Self { filename: file.filename.clone(), ..Self::file(file) },
             _ => return None,
         })
     }
 
-    fn new(kind: Kind, mime: Text, source: Source, stored: &Text) -> Self {
+    fn new(kind: MediaKind, mime: Text, source: Source, stored: &Text) -> Self {
         let (stored, filename) = (stored.clone(), Text::EMPTY);
         Self { kind, mime, source, stored, detail: None, filename, signature: None, with: None }
     }
 
-    fn at(url: &Text, kind: Kind) -> Self {
+    fn at(url: &Text, kind: MediaKind) -> Self {
         let has =
             |scheme: &str| url.get(..scheme.len()).is_some_and(|s| s.eq_ignore_ascii_case(scheme));
         if has("data:")
@@ -122,20 +122,21 @@ impl Media {
         }
         let source = if has("https://") { Source::Link } else { Source::Unusable };
         let mime = if has("data:") { None } else { mime::of_path(url) };
-        let mime = mime.filter(|mime| kind == Kind::File || mime::kind(mime) == kind);
+        let mime = mime.filter(|mime| kind == MediaKind::File || mime::kind(mime) == kind);
         let mime = mime.unwrap_or(mime::usual(kind));
         Self::new(mime::kind(mime), mime.into(), source, url)
     }
 
-    fn inline(stored: &Text, start: usize, kind: Kind, label: &str) -> Self {
+    fn inline(stored: &Text, start: usize, kind: MediaKind, label: &str) -> Self {
         let payload = &stored[start..];
-        let mended = if kind == Kind::File { regular(payload) } else { regular_by_ends(payload) };
+        let mended =
+            if kind == MediaKind::File { regular(payload) } else { regular_by_ends(payload) };
         if let Some(mended) = mended {
             return Self::inline(&mended.into(), 0, kind, label);
         }
         // Text may start as an image does.
         let is_text = || {
-            kind == Kind::File
+            kind == MediaKind::File
                 && mime::is_text(&mime::of_label(label))
                 && decode(payload).is_some_and(|bytes| {
                     ce_core::json::decode(&bytes).is_ok() && !bytes.contains(&0)
@@ -144,7 +145,8 @@ impl Media {
         let sniffed = mime::of_base64(payload).filter(|_| !is_text());
         let mime = sniffed.map_or_else(|| mime::of_label(label), Text::from);
         let found = mime::kind(&mime);
-        let is_known = found != Kind::File || mime == PDF || kind == Kind::File && !mime.is_empty();
+        let is_known =
+            found != MediaKind::File || mime == PDF || kind == MediaKind::File && !mime.is_empty();
         if is_known && !payload.is_empty() {
             Self::new(found, mime, Source::Inline(start), stored)
         } else {
@@ -156,11 +158,16 @@ impl Media {
         let data = &file.file_data;
         if data.is_empty() {
             let source = if file.file_id.is_empty() { Source::Unusable } else { Source::Upload };
-            Self::new(Kind::File, PDF.into(), source, &file.file_id)
+            Self::new(MediaKind::File, PDF.into(), source, &file.file_id)
         } else if is_url(data) {
-            Self::at(data, Kind::File)
+            Self::at(data, MediaKind::File)
         } else {
-            Self::inline(data, 0, Kind::File, mime::of_path(&file.filename).unwrap_or_default())
+            Self::inline(
+                data,
+                0,
+                MediaKind::File,
+                mime::of_path(&file.filename).unwrap_or_default(),
+            )
         }
     }
 
@@ -201,10 +208,10 @@ impl Media {
     /// What stands for it where it cannot be sent.
     pub(crate) fn note(&self, why: &str) -> Text {
         let kind = match self.kind {
-            Kind::Image => "image",
-            Kind::Audio => "audio",
-            Kind::Video => "video",
-            Kind::File => "file",
+            MediaKind::Image => "image",
+            MediaKind::Audio => "audio",
+            MediaKind::Video => "video",
+            MediaKind::File => "file",
         };
         let is_link =
             !matches!(self.source, Source::Inline(_)) && !self.stored.starts_with("data:");

@@ -5,7 +5,7 @@ use std::io::BufReader;
 use ce_models::{ImageTokens, Model};
 
 use super::decoded::Decoded;
-use super::{Kind, Media, Source};
+use super::{Media, MediaKind, Source};
 
 /// Audio, video and files, whose length is not known.
 const OTHER_MEDIA: usize = 1_000;
@@ -20,7 +20,7 @@ impl Media {
     /// `fallback` is for an image, if the model has no rule for one.
     pub(crate) fn tokens(&self, model: &Model, fallback: fn(&Self) -> usize) -> usize {
         match self.kind {
-            Kind::Image => match model.image_tokens {
+            MediaKind::Image => match model.image_tokens {
                 Some(rule) => by_rule(self, rule),
                 None => fallback(self),
             },

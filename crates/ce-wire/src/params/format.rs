@@ -15,12 +15,12 @@ const ONLY_JSON: &str = "Answer with only JSON";
 pub(crate) enum Format {
     Text,
     Json,
-    Schema(Box<Shape>),
+    Schema(Box<AnswerSchema>),
 }
 
 /// What an answer must fit.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct AnswerSchema {
     pub(crate) schema: Value,
     /// Its `name` and `description`, as given.
     pub(crate) labels: Map<String, Value>,
@@ -34,7 +34,7 @@ impl Format {
             |key: &str| Some((key.to_owned(), by.get(key).filter(|it| it.is_string())?.clone()));
         let labels = ["name", "description"].into_iter().filter_map(label).collect();
         let strict = by["strict"].as_bool();
-        schema.is_object().then(|| Self::Schema(Box::new(Shape { schema, labels, strict })))
+        schema.is_object().then(|| Self::Schema(Box::new(AnswerSchema { schema, labels, strict })))
     }
 
     fn of(given: &Given) -> Option<Self> {
@@ -52,7 +52,7 @@ impl Format {
     }
 }
 
-impl Shape {
+impl AnswerSchema {
     /// The labels, with the name that most APIs demand, then `schema` and any `strict`.
     pub(crate) fn members(&self) -> Map<String, Value> {
         let mut members = Map::from_iter([("name".to_owned(), "answer".into())]);

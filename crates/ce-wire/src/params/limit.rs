@@ -4,7 +4,7 @@ use ce_core::Repair;
 use ce_models::Model;
 use serde_json::Value;
 
-use super::{Choice, Given, Origin, Params, Setting, added, changed, dropped};
+use super::{Choice, Given, GivenIn, Params, Setting, added, changed, dropped};
 use crate::rules::Rules;
 
 /// The output limit where one is needed and nothing gives it.
@@ -26,7 +26,7 @@ impl Params {
             _ => true,
         });
         let (setting, path, value) = (Setting::Limit, "max_tokens", limit.into());
-        self.given.push(Given { setting, path, value, origin: Origin::TopLevel, is_own: false });
+        self.given.push(Given { setting, path, value, origin: GivenIn::TopLevel, is_own: false });
     }
 
     /// Whichever spelling the target takes, this is no less.
@@ -37,7 +37,7 @@ impl Params {
     /// Claude's limit covers the thinking too, and must be more than its budget.
     fn raised(&self, limit: usize, budget: Option<usize>) -> Option<usize> {
         let is_fixed =
-            self.given.iter().any(|it| it.origin == Origin::Params && it.path == "max_tokens");
+            self.given.iter().any(|it| it.origin == GivenIn::Params && it.path == "max_tokens");
         budget.filter(|&budget| limit <= budget && !is_fixed).map(|it| it.saturating_add(limit))
     }
 
@@ -68,7 +68,7 @@ impl Params {
             repairs.push(changed(format!("`{name}` is {limit}, the most that the model writes")));
         }
         // At the top level, the older name is only a way to say it.
-        let own = given.filter(|it| it.is_own && it.origin != Origin::TopLevel).map(|it| it.path);
+        let own = given.filter(|it| it.is_own && it.origin != GivenIn::TopLevel).map(|it| it.path);
         self.fields.set_default(own.or_else(|| rules.path_of(Setting::Limit))?, limit.into());
         Some(limit)
     }

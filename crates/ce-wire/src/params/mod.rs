@@ -54,7 +54,7 @@ pub(crate) enum Setting {
 
 /// Where a setting was given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Origin {
+enum GivenIn {
     Params,
     /// In an imported body of this API.
     Body(Target),
@@ -67,7 +67,7 @@ pub(crate) struct Given {
     setting: Setting,
     path: &'static str,
     value: Value,
-    origin: Origin,
+    origin: GivenIn,
     /// Whether the target takes it where it was given.
     is_own: bool,
 }
@@ -148,9 +148,9 @@ impl Params {
         for given in &mut self.given {
             let mut paths = settings.paths.iter().chain(settings.also_taken);
             given.is_own = paths.any(|&(_, path)| path == given.path)
-                && !matches!(given.origin, Origin::Body(from) if from != rules.target);
+                && !matches!(given.origin, GivenIn::Body(from) if from != rules.target);
         }
-        self.given.sort_by_key(|given| (given.origin != Origin::Params, !given.is_own));
+        self.given.sort_by_key(|given| (given.origin != GivenIn::Params, !given.is_own));
     }
 
     /// Turns what was given into what the target is sent. The format is settled before this.

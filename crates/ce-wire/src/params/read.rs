@@ -3,7 +3,7 @@
 use ce_core::{Json, Repair, Text};
 use serde_json::Value;
 
-use super::{Fields, Given, Origin, Params, dropped, parse, refused};
+use super::{Fields, Given, GivenIn, Params, dropped, parse, refused};
 use crate::object::{Object, items_of};
 use crate::{RenderError, Settings, Target};
 
@@ -16,13 +16,13 @@ impl Params {
         };
         if let Some(given) = settings.params.as_ref().filter(|json| !json.is_null()) {
             let members = params.take_model_and_tools(given)?;
-            params.take(&members.0, Origin::Params, target)?;
+            params.take(&members.0, GivenIn::Params, target)?;
         }
-        params.take(&settings.common, Origin::TopLevel, target)?;
+        params.take(&settings.common, GivenIn::TopLevel, target)?;
         if let Some(imported) = &settings.imported {
             params.imported_from = Some(imported.from);
             let members = imported.settings.as_ref().map(Object::of).unwrap_or_default();
-            params.take(&members.0, Origin::Body(imported.from), target)?;
+            params.take(&members.0, GivenIn::Body(imported.from), target)?;
         }
         params.read_scalars()?;
         Ok(params)
@@ -47,7 +47,7 @@ impl Params {
     fn take(
         &mut self,
         members: &[(Text, Json)],
-        origin: Origin,
+        origin: GivenIn,
         target: Target,
     ) -> Result<(), RenderError> {
         let mut fields = Fields::default();
@@ -69,7 +69,7 @@ impl Params {
     }
 
     /// Takes every API's portable settings out of `fields`.
-    fn lift(&mut self, fields: &mut Fields, origin: Origin) {
+    fn lift(&mut self, fields: &mut Fields, origin: GivenIn) {
         for &(setting, path) in Target::ALL.iter().flat_map(|target| target.api().paths) {
             if fields.0.is_empty() {
                 return;
@@ -120,11 +120,11 @@ fn is_rounded(value: &Value) -> bool {
 
 /// Whether a field that is not portable goes to `target`. One that no API is known to have may be
 /// newer than this code, so it goes to where it was meant for.
-fn is_for(target: Target, key: &str, origin: Origin) -> bool {
+fn is_for(target: Target, key: &str, origin: GivenIn) -> bool {
     let shares = |target: Target| target.api().openai_fields.contains(&key);
     match origin {
-        Origin::TopLevel => shares(target),
-        Origin::Body(from) if from != target => shares(from) && shares(target),
+        GivenIn::TopLevel => shares(target),
+        GivenIn::Body(from) if from != target => shares(from) && shares(target),
         _ => target.has_field(key) || !Target::ALL.iter().any(|other| other.has_field(key)),
     }
 }

@@ -3,17 +3,21 @@
 use ce_core::Text;
 use foldhash::HashMap;
 
-use super::{Block, Words};
-use crate::replay::{Called, Item, Span};
+use super::{PlannedBlock, Words};
+use crate::replay::{Called, Item, TextBlock};
 
 /// Appends `plain`, which is content and then calls, in the order of `items`.
-pub(super) fn arrange<'a>(items: Vec<Item>, mut plain: Vec<Block<'a>>, out: &mut Vec<Block<'a>>) {
+pub(super) fn arrange<'a>(
+    items: Vec<Item>,
+    mut plain: Vec<PlannedBlock<'a>>,
+    out: &mut Vec<PlannedBlock<'a>>,
+) {
     let mut calls = plain.split_off(plain.iter().take_while(|b| b.call().is_none()).count());
     describe_calls(&items, &mut calls);
     let mut calls = calls.into_iter();
 
     let mut own_media = items.iter().filter(|item| matches!(item, Item::Media(_))).count();
-    let is_own_media = |block: &mut Block<'_>| {
+    let is_own_media = |block: &mut PlannedBlock<'_>| {
         let is_own = own_media > 0 && block.media().is_some();
         own_media -= usize::from(is_own);
         is_own
@@ -31,12 +35,12 @@ pub(super) fn arrange<'a>(items: Vec<Item>, mut plain: Vec<Block<'a>>, out: &mut
     }
     for item in items {
         match item {
-            Item::Thought(thought) => out.push(Block::Thought(thought.into())),
-            Item::Opaque(opaque) => out.push(Block::Opaque(opaque.into(), None)),
+            Item::Thought(thought) => out.push(PlannedBlock::Thought(thought.into())),
+            Item::Opaque(opaque) => out.push(PlannedBlock::Opaque(opaque.into(), None)),
             Item::Media(with) => {
-                if let Some(Block::Media(mut media)) = media.next() {
+                if let Some(PlannedBlock::Media(mut media)) = media.next() {
                     media.with = with;
-                    out.push(Block::Media(media));
+                    out.push(PlannedBlock::Media(media));
                 }
             }
             Item::Call | Item::Called(_) => {
@@ -51,13 +55,15 @@ pub(super) fn arrange<'a>(items: Vec<Item>, mut plain: Vec<Block<'a>>, out: &mut
                 if let Some(pieces) = &mut pieces {
                     let says = |words: &Words<'_>| !words.texts().all(Text::is_blank);
                     let words = pieces.next().filter(|it| says(it) || !span.signature.is_empty());
-                    out.extend(words.map(|words| Block::Text(words, None)));
+                    out.extend(words.map(|words| PlannedBlock::Text(words, None)));
                 } else {
                     // They point into text that has been edited since.
                     span.citations.clear();
                     out.append(&mut plain);
                 }
-                if let Some(Block::Text(_, slot)) = out.get_mut(at).filter(|_| !span.is_plain()) {
+                if let Some(PlannedBlock::Text(_, slot)) =
+                    out.get_mut(at).filter(|_| !span.is_plain())
+                {
                     *slot = Some(span.into());
                 }
             }
@@ -68,7 +74,7 @@ pub(super) fn arrange<'a>(items: Vec<Item>, mut plain: Vec<Block<'a>>, out: &mut
 }
 
 /// Tells each call what its block said of it: by position, or by id if some have been removed.
-fn describe_calls(items: &[Item], calls: &mut [Block<'_>]) {
+fn describe_calls(items: &[Item], calls: &mut [PlannedBlock<'_>]) {
     if !items.iter().any(|item| matches!(item, Item::Called(_))) {
         return;
     }
@@ -81,21 +87,21 @@ fn describe_calls(items: &[Item], calls: &mut [Block<'_>]) {
     let by_id: HashMap<&Text, &Called> = places.iter().flatten().map(|it| (&it.id, *it)).collect();
     let are_all_there = places.len() == calls.len();
     for (index, block) in calls.iter_mut().enumerate() {
-        let Block::Call(call) = block else { continue };
+        let PlannedBlock::Call(call) = block else { continue };
         let called = if are_all_there { places[index] } else { by_id.get(&*call.id).copied() };
         call.called = called.cloned().map(Box::new);
     }
 }
 
 /// The text of each span, unless the content has been edited since.
-fn split<'a>(content: &[Block<'a>], spans: &[&Span]) -> Option<Vec<Words<'a>>> {
+fn split<'a>(content: &[PlannedBlock<'a>], spans: &[&TextBlock]) -> Option<Vec<Words<'a>>> {
     let text = match (content, spans) {
         ([], [_, ..]) => Text::EMPTY,
         // Checking the length would decode the text, and only citations depend on it.
-        ([Block::Text(words, None)], [only]) if only.citations.is_empty() => {
+        ([PlannedBlock::Text(words, None)], [only]) if only.citations.is_empty() => {
             return Some(vec![words.clone()]);
         }
-        ([Block::Text(Words::Stored(passage), None)], [_, ..]) => passage.to_text(),
+        ([PlannedBlock::Text(Words::Stored(passage), None)], [_, ..]) => passage.to_text(),
         _ => return None,
     };
     let mut end = 0;

@@ -8,9 +8,9 @@ use super::arrange::arrange;
 use super::binding::Link;
 use super::content::Own;
 use super::returned::{Left, Returned};
-use super::{Block, Call, Origin, Plan, Said};
+use super::{Plan, PlannedBlock, PlannedCall, Provenance, Said};
 use crate::arguments;
-use crate::replay::{Item, Span};
+use crate::replay::{Item, TextBlock};
 
 impl<'a> Plan<'a> {
     /// Adds an assistant's turn and the results of its calls.
@@ -18,7 +18,7 @@ impl<'a> Plan<'a> {
         &mut self,
         said: &Said<'a>,
         results: &mut impl Iterator<Item = &'a Turn>,
-        origin: Origin,
+        origin: Provenance,
     ) {
         let profile = &self.rules.profile;
         let mut returned = Returned::new(said, self.rules);
@@ -48,7 +48,7 @@ impl<'a> Plan<'a> {
             self.report(RepairKind::CallsSplit, said.id, detail);
             let start = self.blocks.len();
             self.add_calls(batch, signed, said);
-            self.close(Role::Assistant, Origin::Added, start);
+            self.close(Role::Assistant, Provenance::Added, start);
             self.add_results(start, results, origin);
         }
     }
@@ -68,7 +68,13 @@ impl<'a> Plan<'a> {
             });
             let arguments = self.arguments(call, said);
             let signature = self.returned_signature(&call.thought_signature, signed, said);
-            self.blocks.push(Block::Call(Call { id, name, arguments, signature, called: None }));
+            self.blocks.push(PlannedBlock::Call(PlannedCall {
+                id,
+                name,
+                arguments,
+                signature,
+                called: None,
+            }));
         }
     }
 
@@ -136,8 +142,10 @@ impl<'a> Plan<'a> {
         let first_call = blocks.iter().position(|block| block.call().is_some());
         let last_text = || blocks.iter().rposition(|block| block.words().is_some());
         match first_call.or_else(last_text).map(|at| &mut blocks[at]) {
-            Some(Block::Text(_, span @ None)) => *span = loose.map(|it| Span::signed(it).into()),
-            Some(Block::Call(Call { signature: signature @ None, .. })) => {
+            Some(PlannedBlock::Text(_, span @ None)) => {
+                *span = loose.map(|it| TextBlock::signed(it).into())
+            }
+            Some(PlannedBlock::Call(PlannedCall { signature: signature @ None, .. })) => {
                 let stand_in = self.rules.profile.reasoning.stand_in_signature;
                 let is_made = loose.is_none() && stand_in.is_some();
                 *signature = loose.or(stand_in.map(Text::from_static));

@@ -7,13 +7,13 @@ use ce_core::json::{WriteJson, Writer};
 use ce_core::{Json, Passage, Role, Text};
 
 use crate::media::Media;
-use crate::replay::{Called, Opaque, Span, Thought};
+use crate::replay::{Called, Opaque, TextBlock, Thought};
 
 /// One message. It always has a block that is not a thought.
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Entry<'a> {
     pub(crate) role: Role,
-    pub(crate) origin: Origin,
+    pub(crate) origin: Provenance,
     /// The participant, where the target takes one.
     pub(crate) name: Option<Text>,
     pub(crate) answers: Option<Answers<'a>>,
@@ -31,7 +31,7 @@ pub(crate) struct Entry<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum Provenance {
     History,
     /// Added by the engine, and there again in the next call.
     Added,
@@ -50,17 +50,17 @@ pub(crate) struct Answers<'a> {
     pub(crate) is_error: bool,
 }
 
-pub(crate) enum Block<'a> {
+pub(crate) enum PlannedBlock<'a> {
     /// With its signature, phase or citations, if the target gets any.
-    Text(Words<'a>, Option<Box<Span>>),
+    Text(Words<'a>, Option<Box<TextBlock>>),
     Media(Box<Media>),
     Thought(Box<Thought>),
-    Call(Call<'a>),
+    Call(PlannedCall<'a>),
     /// With the answer that was made up for it, if any.
     Opaque(Box<Opaque>, Option<Json>),
 }
 
-pub(crate) struct Call<'a> {
+pub(crate) struct PlannedCall<'a> {
     pub(crate) id: Cow<'a, Text>,
     pub(crate) name: Cow<'a, Text>,
     /// An object on one line, for a target that takes one.
@@ -96,7 +96,7 @@ impl WriteJson for Words<'_> {
     }
 }
 
-impl<'a> Block<'a> {
+impl<'a> PlannedBlock<'a> {
     pub(super) fn made(text: impl Into<Text>) -> Self {
         Self::Text(Words::Made(text.into()), None)
     }
@@ -130,7 +130,7 @@ impl<'a> Block<'a> {
             }
     }
 
-    pub(crate) fn call(&self) -> Option<&Call<'a>> {
+    pub(crate) fn call(&self) -> Option<&PlannedCall<'a>> {
         if let Self::Call(call) = self { Some(call) } else { None }
     }
 
@@ -151,7 +151,7 @@ impl<'a> Block<'a> {
     }
 }
 
-impl Call<'_> {
+impl PlannedCall<'_> {
     /// The type of the block that it came in. Empty for a function.
     pub(crate) fn kind(&self) -> &str {
         self.called.as_ref().map_or("", |called| &called.kind)

@@ -3,12 +3,12 @@
 use ce_core::{Content, Part, Passage, RepairKind, Role, Text};
 
 use super::returned::thought_in;
-use super::{Block, Origin, Plan, Said, Words, words};
-use crate::import::Kept;
-use crate::media::{Kind, Media, Source};
+use super::{Plan, PlannedBlock, Provenance, Said, Words, words};
+use crate::import::ForeignBlock;
+use crate::media::{Media, MediaKind, Source};
 use crate::names::{is_participant_name, made_name};
 use crate::object::Object;
-use crate::replay::{Opaque, Span};
+use crate::replay::{Opaque, TextBlock};
 
 /// What the target gets back of an assistant's own parts.
 #[derive(Default)]
@@ -19,21 +19,24 @@ pub(super) struct Own {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn add_message(&mut self, said: &Said<'a>, origin: Origin) {
+    pub(super) fn add_message(&mut self, said: &Said<'a>, origin: Provenance) {
         let start = self.blocks.len();
         self.add_content(said, Own::default());
         if self.blocks.len() == start {
             return self.report_empty(said);
         }
-        if origin == Origin::History {
+        if origin == Provenance::History {
             self.resume = None;
         }
         let blocks = &self.blocks[start..];
         if self.rules.profile.turns.files_need_text
-            && blocks.iter().filter_map(Block::media).any(|media| media.kind == Kind::File)
+            && blocks
+                .iter()
+                .filter_map(PlannedBlock::media)
+                .any(|media| media.kind == MediaKind::File)
             && blocks.iter().all(|block| block.words().is_none())
         {
-            self.blocks.push(Block::made(words::ATTACHED));
+            self.blocks.push(PlannedBlock::made(words::ATTACHED));
             self.report(RepairKind::BridgingTurn, said.id, "a file is given a word of text");
         }
         let name = self.participant(said);
@@ -62,7 +65,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds a message's text and media. It gives what a result cannot hold.
-    pub(super) fn add_content(&mut self, said: &Said<'a>, mut own: Own) -> Vec<Block<'a>> {
+    pub(super) fn add_content(&mut self, said: &Said<'a>, mut own: Own) -> Vec<PlannedBlock<'a>> {
         let mut later = Vec::new();
         if let Content::Text(passage) = said.content {
             self.add_text(passage, None, said);
@@ -92,14 +95,19 @@ impl<'a> Plan<'a> {
 
     fn add_text(&mut self, passage: &'a Passage, signature: Option<Text>, said: &Said<'_>) {
         if !passage.is_blank() || signature.is_some() {
-            let span = signature.map(|signature| Span::signed(signature).into());
-            self.blocks.push(Block::Text(Words::Stored(passage), span));
+            let span = signature.map(|signature| TextBlock::signed(signature).into());
+            self.blocks.push(PlannedBlock::Text(Words::Stored(passage), span));
         } else if !passage.is_empty() {
             self.report(RepairKind::BlankText, said.id, "text of only whitespace is left out");
         }
     }
 
-    fn add_media(&mut self, media: Media, is_own: bool, said: &Said<'_>) -> Option<Block<'a>> {
+    fn add_media(
+        &mut self,
+        media: Media,
+        is_own: bool,
+        said: &Said<'_>,
+    ) -> Option<PlannedBlock<'a>> {
         let rules = &self.rules.profile.media;
         let has_place = match said.role {
             Role::System => false,
@@ -116,9 +124,9 @@ impl<'a> Plan<'a> {
         } else if media.is_too_large_for(model) {
             self.add_note(media.note(Media::OVER_LIMIT), said);
         } else if fits {
-            self.blocks.push(Block::Media(media.into()));
+            self.blocks.push(PlannedBlock::Media(media.into()));
         } else {
-            return Some(Block::Media(media.into()));
+            return Some(PlannedBlock::Media(media.into()));
         }
         None
     }
@@ -129,15 +137,15 @@ impl<'a> Plan<'a> {
             return self.add_note(media.note(Media::NOT_TAKEN), said);
         };
         let text = format!("File {}:\n{text}", media.filename()).into();
-        self.blocks.push(Block::made(ce_slots::guard(&text, &[])));
+        self.blocks.push(PlannedBlock::made(ce_slots::guard(&text, &[])));
         self.report(RepairKind::FileInlined, said.id, "a text file is sent as text");
     }
 
     /// A part of no type of ours, which an API may know. It gives what a result cannot hold.
-    fn add_other(&mut self, part: &Part, said: &Said<'_>) -> Vec<Block<'a>> {
+    fn add_other(&mut self, part: &Part, said: &Said<'_>) -> Vec<PlannedBlock<'a>> {
         let Part::Other(json) = part else { return Vec::new() };
         let members = Object::of(json);
-        let (own, nearest) = match Kept::read(&members) {
+        let (own, nearest) = match ForeignBlock::read(&members) {
             Some(kept) => {
                 let nearest = kept.nearest();
                 let media = nearest.iter().find_map(Media::of).map(Box::new);
@@ -157,16 +165,17 @@ impl<'a> Plan<'a> {
         };
         if let Some(opaque) = own {
             if said.only_text && opaque.answers.is_empty() {
-                return vec![Block::Opaque(opaque.into(), None)];
+                return vec![PlannedBlock::Opaque(opaque.into(), None)];
             }
             self.has_unfinished |= !opaque.answers.is_empty();
-            self.blocks.push(Block::Opaque(opaque.into(), None));
+            self.blocks.push(PlannedBlock::Opaque(opaque.into(), None));
             return Vec::new();
         }
         let (start, mut later) = (self.blocks.len(), Vec::new());
         for part in &nearest {
             let text = part.passage().filter(|text| !text.is_blank());
-            self.blocks.extend(text.map(|text| Block::made(ce_slots::guard(&text.to_text(), &[]))));
+            self.blocks
+                .extend(text.map(|text| PlannedBlock::made(ce_slots::guard(&text.to_text(), &[]))));
             later.extend(Media::of(part).and_then(|media| self.add_media(media, false, said)));
         }
         if self.blocks.len() == start && later.is_empty() {
@@ -177,7 +186,7 @@ impl<'a> Plan<'a> {
 
     fn add_note(&mut self, note: Text, said: &Said<'_>) {
         self.report(RepairKind::MediaOmitted, said.id, &note);
-        self.blocks.push(Block::made(note));
+        self.blocks.push(PlannedBlock::made(note));
     }
 
     pub(super) fn returned_signature(

@@ -12,7 +12,7 @@ use memchr::memmem::Finder;
 use twox_hash::XxHash3_128;
 
 use super::respell::respell;
-use super::{Block, Plan};
+use super::{Plan, PlannedBlock};
 use crate::profile::WriteEntry;
 
 pub(super) struct Hasher<'p, 'a> {
@@ -39,8 +39,8 @@ impl<'p, 'a> Hasher<'p, 'a> {
         }
         let start = self.hashed.replace(end).unwrap_or(0);
         for entry in plan.entries.get(start..end).unwrap_or_default() {
-            let is_raw = |block: &Block<'_>| match block {
-                Block::Text(_, span) => span.is_some(),
+            let is_raw = |block: &PlannedBlock<'_>| match block {
+                PlannedBlock::Text(_, span) => span.is_some(),
                 other => other.call().is_some() || other.opaque().is_some(),
             };
             self.add(entry.role.as_str(), plan.blocks(entry).iter().any(is_raw), |writer| {

@@ -6,8 +6,8 @@
 use ce_core::{RepairKind, Role, Text};
 use ce_models::Limits;
 
-use super::{Block, Plan};
-use crate::media::{Kind, Media};
+use super::{Plan, PlannedBlock};
+use crate::media::{Media, MediaKind};
 
 /// Bytes of a body that its tools, settings and punctuation are allowed.
 const BODY_ALLOWANCE: usize = 1 << 20;
@@ -46,13 +46,13 @@ impl Plan<'_> {
         }
         let (limits, api) = (&self.rules.model.limits, &self.rules.profile.media);
         let is = |kind| move |media: &Media| usize::from(media.kind == kind);
-        let (image, file) = (is(Kind::Image), is(Kind::File));
+        let (image, file) = (is(MediaKind::Image), is(MediaKind::File));
         let (image_bytes, pdf_bytes) = (
             |it: &Media| image(it) * it.bytes(),
             |it: &Media| usize::from(it.is_pdf()) * it.bytes(),
         );
         let side = limits.many_images_side.map_or(usize::MAX, |side| side as usize);
-        let is_large = |media: &Media| media.kind == Kind::Image && media.longer_side() > side;
+        let is_large = |media: &Media| media.kind == MediaKind::Image && media.longer_side() > side;
         let many = limits.many_images_side.and(Limits::MANY_IMAGES.try_into().ok());
         let pages = |media: &Media| media.pages().unwrap_or(0);
         let rules = [
@@ -73,7 +73,7 @@ impl Plan<'_> {
             let note = self.blocks[item.block].shown().map(|media| media.note(Media::OVER_LIMIT));
             let note = note.unwrap_or_default();
             self.report(RepairKind::MediaOmitted, &Text::EMPTY, &note);
-            self.blocks[item.block] = Block::made(note);
+            self.blocks[item.block] = PlannedBlock::made(note);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use ce_core::Role;
 
-use super::{Entry, Origin, Plan};
+use super::{Entry, Plan, Provenance};
 use crate::CacheTtl;
 use crate::profile::MarkRules;
 
@@ -12,8 +12,9 @@ impl Plan<'_> {
     pub(super) fn place_marks(&mut self, tail_stays: bool) {
         let Some(rules) = &self.rules.profile.marks else { return };
         let newest = self.last_markable(self.entries.len(), rules);
-        let is_tail =
-            |it: &Entry<'_>| it.origin == Origin::Tail && (rules.takes)(it.role, self.blocks(it));
+        let is_tail = |it: &Entry<'_>| {
+            it.origin == Provenance::Tail && (rules.takes)(it.role, self.blocks(it))
+        };
         let tail = self.entries.iter().rposition(is_tail).filter(|_| tail_stays);
         let edges = (0..self.entries.len()).filter(|&at| self.entries[at].is_edge);
         let edges: Vec<_> = edges.map(|at| self.last_markable(at + 1, rules)).collect();
@@ -44,14 +45,14 @@ impl Plan<'_> {
 
     fn last_markable(&self, before: usize, rules: &MarkRules) -> Option<usize> {
         self.entries[..before].iter().rposition(|entry| {
-            matches!(entry.origin, Origin::History | Origin::Added | Origin::Settled)
+            matches!(entry.origin, Provenance::History | Provenance::Added | Provenance::Settled)
                 && (rules.takes)(entry.role, self.blocks(entry))
         })
     }
 
     /// Where the call that gave the newest assistant turn had its last marker, if it needs another.
     fn previous_mark(&self, newest: usize, rules: &MarkRules) -> Option<usize> {
-        let is_reply = |e: &Entry<'_>| e.role == Role::Assistant && e.origin == Origin::History;
+        let is_reply = |e: &Entry<'_>| e.role == Role::Assistant && e.origin == Provenance::History;
         let reply = self.entries[..=newest].iter().rposition(is_reply)?;
         let previous = self.last_markable(reply, rules)?;
         // A run of calls may count as one block; counting each costs only a spare marker.

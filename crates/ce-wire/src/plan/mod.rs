@@ -22,7 +22,7 @@ use crate::RenderError;
 use crate::params::{Lifetimes, Params, Situation};
 use crate::rules::Rules;
 use crate::tools::Toolset;
-pub(crate) use block::{Answers, Block, Call, Entry, Origin, Words};
+pub(crate) use block::{Answers, Entry, PlannedBlock, PlannedCall, Provenance, Words};
 use results::Ids;
 pub(crate) use said::Said;
 
@@ -44,7 +44,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) params: Params,
     pub(crate) tools: Toolset<'a>,
     pub(crate) entries: Vec<Entry<'a>>,
-    blocks: Vec<Block<'a>>,
+    blocks: Vec<PlannedBlock<'a>>,
     ids: Ids,
     /// The turns that had signed thinking, in order.
     links: Vec<binding::Link>,
@@ -127,9 +127,9 @@ impl<'a> Plan<'a> {
     pub(crate) fn of_message(rules: &'a Rules, message: &'a Message) -> Self {
         let (mut plan, said) = (Self::empty(rules, 2), Said::from(message));
         match said.role {
-            Role::Assistant => plan.add_step(&said, &mut std::iter::empty(), Origin::History),
+            Role::Assistant => plan.add_step(&said, &mut std::iter::empty(), Provenance::History),
             Role::Tool => plan.add_lone_result(said, &message.tool_call_id),
-            _ => plan.add_message(&said, Origin::History),
+            _ => plan.add_message(&said, Provenance::History),
         }
         plan
     }
@@ -140,10 +140,12 @@ impl<'a> Plan<'a> {
         while let [turn, after @ ..] = rest {
             rest = after;
             let origin = match turn.trace.place {
-                _ if after.len() < tail => Origin::Tail,
-                Place::History => Origin::History,
-                Place::Added if turn.speaker == Speaker::User && has_block(turn) => Origin::Settled,
-                _ => Origin::Added,
+                _ if after.len() < tail => Provenance::Tail,
+                Place::History => Provenance::History,
+                Place::Added if turn.speaker == Speaker::User && has_block(turn) => {
+                    Provenance::Settled
+                }
+                _ => Provenance::Added,
             };
             match &turn.speaker {
                 Speaker::System | Speaker::User => self.add_message(&turn.into(), origin),
@@ -176,22 +178,24 @@ impl<'a> Plan<'a> {
                 .iter()
                 .take(leading + 1)
                 .flat_map(|it| &self.blocks[it.blocks.clone()]);
-            let mut texts = start.filter_map(Block::words).flat_map(Words::texts);
+            let mut texts = start.filter_map(PlannedBlock::words).flat_map(Words::texts);
             texts.any(|text| text.to_ascii_lowercase().contains("json"))
         };
         let (rules, has_tools) = (self.rules, !self.tools.is_empty());
         if let Some(text) =
             self.params.adapt_format(rules, has_tools, mentions_json, &mut self.repairs)
         {
-            self.blocks.push(Block::made(text));
-            self.close(Role::System, Origin::Added, self.blocks.len() - 1);
+            self.blocks.push(PlannedBlock::made(text));
+            self.close(Role::System, Provenance::Added, self.blocks.len() - 1);
             self.entries[leading..].rotate_right(1);
         }
     }
 
     /// Declares a tool that does nothing, where past calls are refused without any.
     fn declare_stand_in(&mut self) {
-        let is_call = |block: &Block<'_>| matches!(block, Block::Call(_) | Block::Opaque(..));
+        let is_call = |block: &PlannedBlock<'_>| {
+            matches!(block, PlannedBlock::Call(_) | PlannedBlock::Opaque(..))
+        };
         if self.rules.profile.calls.need_a_tool
             && self.tools.is_empty()
             && self.blocks.iter().any(is_call)
@@ -202,7 +206,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub(crate) fn blocks(&self, entry: &Entry<'_>) -> &[Block<'a>] {
+    pub(crate) fn blocks(&self, entry: &Entry<'_>) -> &[PlannedBlock<'a>] {
         &self.blocks[entry.blocks.clone()]
     }
 
@@ -212,7 +216,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Makes an entry of the blocks from `start` on.
-    fn close(&mut self, role: Role, origin: Origin, start: usize) -> &mut Entry<'a> {
+    fn close(&mut self, role: Role, origin: Provenance, start: usize) -> &mut Entry<'a> {
         self.entries.push_mut(Entry {
             role,
             origin,
@@ -228,7 +232,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Takes out of an entry the blocks that `goes` picks, given their place in the plan.
-    fn remove_blocks(&mut self, entry: usize, goes: impl Fn(usize, &Block<'_>) -> bool) {
+    fn remove_blocks(&mut self, entry: usize, goes: impl Fn(usize, &PlannedBlock<'_>) -> bool) {
         let range = &mut self.entries[entry].blocks;
         let mut end = range.start;
         for at in range.clone() {

@@ -6,7 +6,7 @@ use ce_core::{RepairKind, Role, Speaker, Text, ToolCall, Turn};
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::content::Own;
-use super::{Answers, Block, Origin, Plan, Said, words};
+use super::{Answers, Plan, PlannedBlock, Provenance, Said, words};
 use crate::RenderError;
 use crate::names::{first_free, is_call_id, made_id};
 use crate::profile::CallRules;
@@ -70,7 +70,7 @@ impl<'a> Plan<'a> {
         &mut self,
         start: usize,
         results: &mut impl Iterator<Item = &'a Turn>,
-        origin: Origin,
+        origin: Provenance,
     ) {
         let mut moved = Vec::new();
         for at in start..self.blocks.len() {
@@ -91,40 +91,40 @@ impl<'a> Plan<'a> {
         let (id, mut moved) = (self.ids.sent(call_id, &self.rules.profile.calls), Vec::new());
         let name = Cow::Borrowed(result.name);
         let answers = Answers { id, name, called: None, is_error: result.is_error };
-        self.add_result(&result, answers, Origin::History, &mut moved);
-        self.add_moved(moved, Origin::History);
+        self.add_result(&result, answers, Provenance::History, &mut moved);
+        self.add_moved(moved, Provenance::History);
     }
 
     fn add_result(
         &mut self,
         result: &Said<'a>,
         answers: Answers<'a>,
-        origin: Origin,
-        moved: &mut Vec<Block<'a>>,
+        origin: Provenance,
+        moved: &mut Vec<PlannedBlock<'a>>,
     ) {
         let start = self.blocks.len();
         if result.is_error && !self.rules.profile.calls.error_flag {
-            self.blocks.push(Block::made(words::FAILED));
+            self.blocks.push(PlannedBlock::made(words::FAILED));
         }
         let content = self.blocks.len();
         let later = self.add_content(result, Own::default());
         if !later.is_empty() {
             let detail = "a result's media follows in a user turn";
             self.report(RepairKind::MediaMoved, result.id, detail);
-            moved.push(Block::made([words::ATTACHED_BY, &answers.id, ":"].concat()));
+            moved.push(PlannedBlock::made([words::ATTACHED_BY, &answers.id, ":"].concat()));
         }
         if self.blocks.len() == content && later.is_empty() {
             let detail = "an empty result is sent as a short note";
             self.report(RepairKind::EmptyResult, result.id, detail);
-            self.blocks.push(Block::made(words::NO_OUTPUT));
+            self.blocks.push(PlannedBlock::made(words::NO_OUTPUT));
         } else if self.blocks.len() == content {
-            self.blocks.push(Block::made(words::SEE_BELOW));
+            self.blocks.push(PlannedBlock::made(words::SEE_BELOW));
         }
         moved.extend(later);
         self.close(Role::Tool, origin, start).answers = Some(answers);
     }
 
-    fn add_moved(&mut self, mut moved: Vec<Block<'a>>, origin: Origin) {
+    fn add_moved(&mut self, mut moved: Vec<PlannedBlock<'a>>, origin: Provenance) {
         if !moved.is_empty() {
             let start = self.blocks.len();
             self.blocks.append(&mut moved);

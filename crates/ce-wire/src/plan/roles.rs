@@ -2,8 +2,8 @@
 
 use ce_core::{RepairKind, Role, Text};
 
-use super::{Block, Entry, Origin, Plan, words};
-use crate::media::Kind;
+use super::{Entry, Plan, PlannedBlock, Provenance, words};
+use crate::media::MediaKind;
 use crate::object::name_of;
 use crate::profile::{AfterResults, LateSystem};
 
@@ -81,7 +81,7 @@ impl Plan<'_> {
             let Some(opaque) = self.blocks[at].opaque() else { continue };
             let note = format!("[{} omitted]", name_of(&opaque.block));
             self.report(RepairKind::BlockDropped, &Text::EMPTY, note.clone());
-            self.blocks[at] = Block::made(note);
+            self.blocks[at] = PlannedBlock::made(note);
         }
     }
 
@@ -93,7 +93,7 @@ impl Plan<'_> {
             let joins = match (open, entry.role) {
                 (Some(Role::System), Role::System) | (Some(Role::User), Role::User) => true,
                 (Some(Role::Tool), Role::User) => {
-                    entry.origin != Origin::History
+                    entry.origin != Provenance::History
                         && self.blocks(entry).iter().all(|it| it.words().is_some())
                 }
                 _ => false,
@@ -127,7 +127,7 @@ impl Plan<'_> {
                     .iter()
                     .take_while(|entry| entry.role == Role::User)
                     .flat_map(|entry| self.blocks(entry))
-                    .any(|block| block.media().is_some_and(|media| media.kind == Kind::File)),
+                    .any(|block| block.media().is_some_and(|media| media.kind == MediaKind::File)),
             }
             .then_some(Role::Assistant),
             (Role::User, Role::User) => profile.turns.alternates.then_some(Role::Assistant),
@@ -149,8 +149,8 @@ impl Plan<'_> {
             ),
             _ => (words::USER_BRIDGE, "a short user turn is added where the target needs one"),
         };
-        self.blocks.push(Block::made(text));
-        self.close(role, Origin::Bridge, self.blocks.len() - 1);
+        self.blocks.push(PlannedBlock::made(text));
+        self.close(role, Provenance::Bridge, self.blocks.len() - 1);
         self.report(RepairKind::BridgingTurn, &Text::EMPTY, Text::from_static(detail));
     }
 }

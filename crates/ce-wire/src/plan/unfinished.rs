@@ -4,7 +4,7 @@ use ce_core::{RepairKind, Role, Text};
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Block, Entry, Origin, Plan};
+use super::{Entry, Plan, PlannedBlock, Provenance};
 use crate::apis::Pause;
 use crate::object::{Object, name_of};
 
@@ -36,7 +36,7 @@ impl Plan<'_> {
 
     /// A turn that is paused answered all that we add after the history, so it follows that.
     fn place_paused_turns(&mut self) {
-        let is_history = |entry: &Entry<'_>| entry.origin == Origin::History;
+        let is_history = |entry: &Entry<'_>| entry.origin == Provenance::History;
         let end = self.entries.iter().rposition(is_history).map_or(0, |last| last + 1);
         let paused = self.entries[..end].iter().rev().take_while(|entry| entry.paused).count();
         match self.rules.target.api().pause {
@@ -66,7 +66,7 @@ impl Plan<'_> {
         }
         let running_from = self.running_from();
         for (id, (index, at)) in asking {
-            let Block::Opaque(opaque, answer) = &mut self.blocks[at] else { continue };
+            let PlannedBlock::Opaque(opaque, answer) = &mut self.blocks[at] else { continue };
             let stand_in = (self.rules.target.api().stand_in_answer)(&Object::of(&opaque.block));
             if let Some(stand_in) = stand_in {
                 *answer = Some(stand_in.into());
@@ -92,7 +92,7 @@ impl Plan<'_> {
             Role::Assistant => {
                 !entry.paused && self.blocks(entry).iter().all(|block| block.call().is_none())
             }
-            role => role != Role::Tool && entry.origin == Origin::History,
+            role => role != Role::Tool && entry.origin == Provenance::History,
         };
         match self.rules.target.api().pause {
             Pause::GoesLast => self.entries.iter().rposition(has_ended).map_or(0, |at| at + 1),
@@ -101,8 +101,8 @@ impl Plan<'_> {
     }
 
     /// Reasoning that leads to nothing is refused, and so is a turn of only a signature.
-    pub(super) fn spoken_length(blocks: &[Block<'_>], goes_on: bool) -> usize {
-        if blocks.iter().all(Block::is_silent) {
+    pub(super) fn spoken_length(blocks: &[PlannedBlock<'_>], goes_on: bool) -> usize {
+        if blocks.iter().all(PlannedBlock::is_silent) {
             return 0;
         }
         let trailing = blocks.iter().rev().take_while(|block| block.thought().is_some());

@@ -7,7 +7,7 @@ use super::calls::Judge;
 use super::piece::{Body, Piece};
 use super::{Event, Usage};
 use crate::object::Object;
-use crate::replay::{Replay, Span, Thought};
+use crate::replay::{Replay, TextBlock, Thought};
 use crate::{ReplyError, Target, Ticket};
 
 pub(super) const PARAGRAPH: Text = Text::from_static("\n\n");
@@ -162,7 +162,7 @@ impl Draft {
         }
         match self.pieces.last_mut().map(|last| &mut last.body) {
             Some(Body::Text(span)) if span.signature.is_empty() => span.signature = signature,
-            _ => _ = self.open(Body::Text(Span::signed(signature))),
+            _ => _ = self.open(Body::Text(TextBlock::signed(signature))),
         }
         self.append(self.pieces.len() - 1, text);
     }

@@ -5,7 +5,7 @@ use ce_models::Model;
 use foldhash::HashSet;
 
 use super::calls::{Judged, Refusal, too_long};
-use super::message::Turn;
+use super::message::Assembled;
 use super::{Body, Draft, Ending, FinishReason, Rejection, Reply, Usage, Written, summary};
 use crate::apis::Pause;
 use crate::params::Params;
@@ -26,7 +26,7 @@ impl Draft {
                 _ => {}
             }
         }
-        let mut turn = Turn::new(std::mem::take(&mut self.pieces));
+        let mut turn = Assembled::new(std::mem::take(&mut self.pieces));
         turn.pair_opaque_blocks(&mut ticket.0.open.iter().cloned().collect());
 
         let mut judged = Judged::default();
@@ -108,7 +108,7 @@ impl Draft {
         let is_midway = last.is_some_and(|piece| matches!(piece.body, Body::Opaque(_)));
         self.replay.paused = is_last && is_midway && self.target.api().pause == Pause::GoesLast;
         self.replay.kept = self.kept.some();
-        let mut turn = Turn::new(self.pieces);
+        let mut turn = Assembled::new(self.pieces);
         turn.pair_opaque_blocks(open);
         let stored = |(written, arguments): &(Written, Text)| ToolCall {
             thought_signature: written.signature.clone(),

@@ -5,11 +5,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::draft::PARAGRAPH;
 use super::piece::{Body, Gathered, Piece, Written};
-use crate::replay::{Item, Replay, Span, Thought};
+use crate::replay::{Item, Replay, TextBlock, Thought};
 
 /// An assistant's turn, sorted into what a message has fields for and the order of it all.
 #[derive(Default)]
-pub(super) struct Turn {
+pub(super) struct Assembled {
     text: Gathered,
     /// Whether the newest span has only whitespace.
     ends_blank: bool,
@@ -19,7 +19,7 @@ pub(super) struct Turn {
     items: Vec<Item>,
 }
 
-impl Turn {
+impl Assembled {
     pub(super) fn new(pieces: Vec<Piece>) -> Self {
         let mut turn = Self::default();
         for Piece { body, text, is_apart } in pieces {
@@ -51,7 +51,7 @@ impl Turn {
     }
 
     /// Neighbours join unless citations keep them apart. Blank text joins anyway, or it is refused.
-    fn add_text(&mut self, mut span: Span, text: &Text, is_apart: bool) -> Option<Item> {
+    fn add_text(&mut self, mut span: TextBlock, text: &Text, is_apart: bool) -> Option<Item> {
         if text.is_empty() && span.signature.is_empty() && (is_apart || span.citations.is_empty()) {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use ce_core::{Json, Part, Text};
 
-use crate::replay::{Called, Opaque, Span, Thought};
+use crate::replay::{Called, Opaque, TextBlock, Thought};
 
 pub(super) struct Piece {
     pub(super) body: Body,
@@ -13,7 +13,7 @@ pub(super) struct Piece {
 }
 
 pub(crate) enum Body {
-    Text(Span),
+    Text(TextBlock),
     Thought(Thought),
     Call(Written),
     /// With the other members of the block that it came in.

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::{import, read, write};
 use crate::apis::spelling::read_format;
 use crate::apis::{Api, Pause};
-use crate::media::{Kind, tokens};
+use crate::media::{MediaKind, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Fields, Format, Params, Setting};
-use crate::plan::Block;
+use crate::plan::PlannedBlock;
 use crate::profile::{
     AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Paths, Profile, ReasoningRules,
     SettingRules, TurnRules,
@@ -103,7 +103,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         },
         media: MediaRules {
             takes: |media| media.is_usual_image() || media.is_pdf() || media.text().is_some(),
-            fits_in_result: |media, is_error| media.kind == Kind::Image && !is_error,
+            fits_in_result: |media, is_error| media.kind == MediaKind::Image && !is_error,
             from_assistant: false,
             images_in_a_turn: None,
             files: None,
@@ -123,7 +123,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         },
         marks: Some(MarkRules {
             takes: |_, blocks| {
-                !matches!(blocks.last(), Some(Block::Thought(_) | Block::Opaque(..)))
+                !matches!(blocks.last(), Some(PlannedBlock::Thought(_) | PlannedBlock::Opaque(..)))
             },
             look_back: 20,
             most: 4,

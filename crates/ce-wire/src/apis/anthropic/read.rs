@@ -6,7 +6,7 @@ use ce_core::{Json, Text, json};
 
 use crate::ReplyError;
 use crate::object::{Object, json_of};
-use crate::replay::{Opaque, Span, Thought};
+use crate::replay::{Opaque, TextBlock, Thought};
 use crate::reply::{Body, Draft, Ending, Fold, Usage, Written};
 
 const ENDINGS: &[(&str, Ending)] = &[
@@ -33,11 +33,11 @@ const COUNTS: [&str; 6] = [
 ];
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<AnthropicFold>::default()
 }
 
 #[derive(Default)]
-struct Reader {
+struct AnthropicFold {
     /// The blocks that have not stopped, by `index`.
     open: BTreeMap<u64, Open>,
     usage: Object,
@@ -51,7 +51,7 @@ struct Open {
     later: Object,
 }
 
-impl Fold for Reader {
+impl Fold for AnthropicFold {
     fn take(&mut self, event: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         let index = || event.count("index").unwrap_or(0);
         match event.kind().as_str() {
@@ -119,7 +119,7 @@ impl Fold for Reader {
     }
 }
 
-impl Reader {
+impl AnthropicFold {
     fn start_message(&mut self, message: &Object, draft: &mut Draft) -> Result<(), ReplyError> {
         draft.begin()?;
         draft.identify(message, "id", "model");
@@ -161,7 +161,7 @@ impl Open {
     fn start(block: Object, draft: &mut Draft) -> Self {
         let (body, text) = match block.kind().as_str() {
             "text" | "" => {
-                let span = Span { citations: block.list("citations"), ..Span::default() };
+                let span = TextBlock { citations: block.list("citations"), ..TextBlock::default() };
                 (Body::Text(span), block.text("text"))
             }
             "thinking" => {
@@ -188,7 +188,7 @@ impl Open {
     /// For a delta whose block had no start. Only text and thinking can do without one.
     fn unannounced(delta: &Object, draft: &mut Draft) -> Self {
         let body = match delta.kind().as_str() {
-            "text_delta" | "citations_delta" => Body::Text(Span::default()),
+            "text_delta" | "citations_delta" => Body::Text(TextBlock::default()),
             "thinking_delta" | "signature_delta" => Body::Thought(Thought::default()),
             _ => Body::Nothing,
         };

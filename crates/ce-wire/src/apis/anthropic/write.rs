@@ -5,9 +5,9 @@ use ce_core::json::Writer;
 
 use crate::CacheTtl;
 use crate::apis::spelling::{has_more_than_text, write_cache_control, write_text, write_tools};
-use crate::media::{Kind, Media};
+use crate::media::{Media, MediaKind};
 use crate::object::Object;
-use crate::plan::{Answers, Block, Entry, Origin, Plan};
+use crate::plan::{Answers, Entry, Plan, PlannedBlock, Provenance};
 use crate::tools::Offered;
 
 pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
@@ -30,8 +30,9 @@ pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
     }
     // The tail is a message of its own, so that the messages before it start the next call.
     let role = |entry: &Entry<'_>| if entry.role == Role::Tool { Role::User } else { entry.role };
-    let side =
-        |entry: &Entry<'_>| (role(entry), matches!(entry.origin, Origin::Tail | Origin::Settled));
+    let side = |entry: &Entry<'_>| {
+        (role(entry), matches!(entry.origin, Provenance::Tail | Provenance::Settled))
+    };
     writer.key("messages").array(|writer| {
         let together = |a: &Entry<'_>, b: &Entry<'_>| side(a) == side(b);
         for turn in conversation.chunk_by(together) {
@@ -76,7 +77,7 @@ pub(super) fn blocks(
     }
 }
 
-fn write_result(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut Writer<'_>) {
+fn write_result(answers: &Answers<'_>, blocks: &[PlannedBlock<'_>], writer: &mut Writer<'_>) {
     writer.field("type", "tool_result").field("tool_use_id", &*answers.id).key("content");
     if has_more_than_text(blocks) {
         writer.array(|writer| {
@@ -93,29 +94,29 @@ fn write_result(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut Writer
     }
 }
 
-fn write_block(block: &Block<'_>, writer: &mut Writer<'_>) {
+fn write_block(block: &PlannedBlock<'_>, writer: &mut Writer<'_>) {
     match block {
-        Block::Text(words, span) => {
+        PlannedBlock::Text(words, span) => {
             let citations = span.as_ref().map(|span| &span.citations).filter(|it| !it.is_empty());
             writer.field("type", "text").field("text", words).optional("citations", citations)
         }
-        Block::Media(media) => {
-            writer.field("type", if media.kind == Kind::Image { "image" } else { "document" });
+        PlannedBlock::Media(media) => {
+            writer.field("type", if media.kind == MediaKind::Image { "image" } else { "document" });
             writer.key("source").object(|writer| write_source(media, writer));
             writer.optional("title", media.filename.non_empty().filter(|_| media.is_text()))
         }
-        Block::Thought(thought) if thought.redacted => {
+        PlannedBlock::Thought(thought) if thought.redacted => {
             writer.field("type", "redacted_thinking").field("data", &thought.signature)
         }
-        Block::Thought(thought) => {
+        PlannedBlock::Thought(thought) => {
             writer.field("type", "thinking").field("thinking", &thought.text);
             writer.field("signature", &thought.signature)
         }
-        Block::Call(call) => {
+        PlannedBlock::Call(call) => {
             writer.field("type", "tool_use").field("id", &*call.id).field("name", &*call.name);
             writer.key("input").raw(&call.arguments).members(call.with())
         }
-        Block::Opaque(opaque, _) => writer.members(Some(&opaque.block)),
+        PlannedBlock::Opaque(opaque, _) => writer.members(Some(&opaque.block)),
     };
 }
 

@@ -1,6 +1,6 @@
 //! Converse names media by a format where others give a MIME type.
 
-use crate::media::{Kind, Media, mime};
+use crate::media::{Media, MediaKind, mime};
 
 const IMAGES: &[&str] = &["png", "jpeg", "gif", "webp"];
 const DOCUMENTS: &[&str] = &["pdf", "csv", "doc", "docx", "xls", "xlsx", "html", "txt", "md"];
@@ -8,11 +8,11 @@ const VIDEOS: &[&str] = &["mov", "mp4", "webm", "mpeg", "mkv", "flv", "mpg", "wm
 const AUDIO: &[&str] = &["mp3", "wav", "aac", "flac", "m4a", "ogg", "opus", "mka", "pcm", "mpga"];
 
 /// The key of a kind's block, and its formats.
-pub(super) const KINDS: [(Kind, &str, &[&str]); 4] = [
-    (Kind::Image, "image", IMAGES),
-    (Kind::File, "document", DOCUMENTS),
-    (Kind::Video, "video", VIDEOS),
-    (Kind::Audio, "audio", AUDIO),
+pub(super) const KINDS: [(MediaKind, &str, &[&str]); 4] = [
+    (MediaKind::Image, "image", IMAGES),
+    (MediaKind::File, "document", DOCUMENTS),
+    (MediaKind::Video, "video", VIDEOS),
+    (MediaKind::Audio, "audio", AUDIO),
 ];
 
 /// The key of the block for some media and its format, if Converse has one for it.

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::{formats, import, read, write};
 use crate::apis::{Api, Pause};
-use crate::media::{Kind, Media, tokens};
+use crate::media::{Media, MediaKind, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Fields, Format, Params, Setting};
-use crate::plan::Block;
+use crate::plan::PlannedBlock;
 use crate::profile::{
     AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Paths, Profile, ReasoningRules,
     SettingRules, TurnRules,
@@ -137,8 +137,8 @@ fn profile(model: &Model, _: &Params) -> Profile {
             takes: if is_claude { |media| is_still(media) && is_spelt(media) } else { is_spelt },
             fits_in_result: match family {
                 Some(Anthropic | Llama) => |media, is_error| is_still(media) && !is_error,
-                Some(Nova) => |media, _| media.kind == Kind::Image,
-                Some(Mistral) => |media, _| media.kind == Kind::File,
+                Some(Nova) => |media, _| media.kind == MediaKind::Image,
+                Some(Mistral) => |media, _| media.kind == MediaKind::File,
                 _ => |_, _| false,
             },
             from_assistant: false,
@@ -199,7 +199,7 @@ fn keep_only_choice(params: &mut Params, repairs: &mut Vec<Repair>) {
 
 fn is_spelt(media: &Media) -> bool {
     formats::spelling(media).is_some()
-        && (media.kind != Kind::File || media.bytes() <= MAX_DOCUMENT_BYTES)
+        && (media.kind != MediaKind::File || media.bytes() <= MAX_DOCUMENT_BYTES)
 }
 
 fn spell_format(format: &Format) -> Vec<(&'static str, Value)> {
@@ -223,25 +223,26 @@ fn forbid_parallel(fields: &mut Fields) {
 }
 
 fn is_still(media: &Media) -> bool {
-    matches!(media.kind, Kind::Image | Kind::File)
+    matches!(media.kind, MediaKind::Image | MediaKind::File)
 }
 
 fn marks(model: &Model) -> Option<MarkRules> {
-    fn can_precede(blocks: &[Block<'_>]) -> bool {
+    fn can_precede(blocks: &[PlannedBlock<'_>]) -> bool {
         match blocks.last() {
-            Some(Block::Media(media)) => media.kind == Kind::Image,
-            last => matches!(last, Some(Block::Text(..) | Block::Call(_))),
+            Some(PlannedBlock::Media(media)) => media.kind == MediaKind::Image,
+            last => matches!(last, Some(PlannedBlock::Text(..) | PlannedBlock::Call(_))),
         }
     }
-    let takes: fn(_, &[Block<'_>]) -> bool = match model.family.filter(|_| model.cache_markers)? {
-        Anthropic => |_, blocks| can_precede(blocks),
-        Nova => |role, blocks| {
-            role != ce_core::Role::Tool
-                && can_precede(blocks)
-                && blocks.iter().all(|block| block.call().is_none())
-        },
-        _ => return None,
-    };
+    let takes: fn(_, &[PlannedBlock<'_>]) -> bool =
+        match model.family.filter(|_| model.cache_markers)? {
+            Anthropic => |_, blocks| can_precede(blocks),
+            Nova => |role, blocks| {
+                role != ce_core::Role::Tool
+                    && can_precede(blocks)
+                    && blocks.iter().all(|block| block.call().is_none())
+            },
+            _ => return None,
+        };
     Some(MarkRules { takes, look_back: 20, most: 4, on_tools: model.family == Some(Anthropic) })
 }
 

@@ -8,7 +8,7 @@ use super::formats;
 use crate::ReplyError;
 use crate::media::{inline_part, join_base64};
 use crate::object::{Object, joined, json_of, text_of};
-use crate::replay::{Opaque, Span, Thought};
+use crate::replay::{Opaque, TextBlock, Thought};
 use crate::reply::{Body, Draft, Ending, Fold, Usage, Written, failure};
 
 const ENDINGS: &[(&str, Ending)] = &[
@@ -24,11 +24,11 @@ const ENDINGS: &[(&str, Ending)] = &[
 ];
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<BedrockFold>::default()
 }
 
 #[derive(Default)]
-struct Reader {
+struct BedrockFold {
     /// The blocks that have not stopped, by `contentBlockIndex`.
     open: BTreeMap<u64, Open>,
 }
@@ -44,7 +44,7 @@ struct Open {
     content: Vec<Json>,
 }
 
-impl Fold for Reader {
+impl Fold for BedrockFold {
     fn take(&mut self, event: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         if event.get("output").is_some_and(Json::is_object) {
             draft.begin()?;
@@ -87,7 +87,7 @@ impl Fold for Reader {
     }
 }
 
-impl Reader {
+impl BedrockFold {
     fn stop(&mut self, index: u64, draft: &mut Draft) {
         if let Some(open) = self.open.remove(&index) {
             open.stop(draft);
@@ -110,7 +110,7 @@ impl Reader {
 impl Open {
     fn start(key: &Text, start: Object, draft: &mut Draft) -> Self {
         let body = match key.as_str() {
-            "text" => Body::Text(Span::default()),
+            "text" => Body::Text(TextBlock::default()),
             "reasoningContent" => Body::Thought(Thought::default()),
             "toolUse" if start.kind() != "server_tool_use" => {
                 Body::Call(Written::new(start.text("toolUseId"), start.text("name")))
@@ -167,10 +167,16 @@ pub(super) fn add_block(block: &Object, draft: &mut Draft) {
     let Some((key, value)) = block.members().next() else { return };
     let inner = Object::of(value);
     let (body, text) = match key.as_str() {
-        "text" => (Body::Text(Span::default()), text_of(value)),
+        "text" => (Body::Text(TextBlock::default()), text_of(value)),
         "citationsContent" => {
             let text = joined(inner.objects("content").iter().map(|it| it.text("text")).collect());
-            (Body::Text(Span { citations: inner.list("citations"), ..Span::default() }), text)
+            (
+                Body::Text(TextBlock {
+                    citations: inner.list("citations"),
+                    ..TextBlock::default()
+                }),
+                text,
+            )
         }
         "reasoningContent" if inner.has("redactedContent") => {
             (Body::Thought(Thought::redacted(inner.text("redactedContent"))), Text::EMPTY)

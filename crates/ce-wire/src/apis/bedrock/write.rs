@@ -9,9 +9,9 @@ use super::formats;
 use super::profile::CHOICE;
 use crate::CacheTtl;
 use crate::apis::spelling::write_tools;
-use crate::media::{Kind, Media};
+use crate::media::{Media, MediaKind};
 use crate::names::first_free;
-use crate::plan::{Block, Entry, Plan, Words};
+use crate::plan::{Entry, Plan, PlannedBlock, Words};
 use crate::replay::Thought;
 use crate::tools::Offered;
 
@@ -91,27 +91,27 @@ fn keyed(key: &'static str, writer: &mut Writer<'_>, fill: impl FnOnce(&mut Writ
     writer.object(|writer| _ = writer.key(key).object(|writer| fill(writer)));
 }
 
-fn write_block(block: &Block<'_>, names: &mut Names, writer: &mut Writer<'_>) {
+fn write_block(block: &PlannedBlock<'_>, names: &mut Names, writer: &mut Writer<'_>) {
     let write_text = |words: &Words<'_>, writer: &mut Writer<'_>| {
         writer.object(|writer| _ = writer.field("text", words));
     };
     match block {
-        Block::Text(words, Some(span)) if !span.citations.is_empty() => {
+        PlannedBlock::Text(words, Some(span)) if !span.citations.is_empty() => {
             keyed("citationsContent", writer, |writer| {
                 writer.key("content").array(|writer| write_text(words, writer));
                 writer.field("citations", &span.citations);
             });
         }
-        Block::Text(words, _) => write_text(words, writer),
-        Block::Media(media) => write_media(media, names, writer),
-        Block::Thought(thought) => {
+        PlannedBlock::Text(words, _) => write_text(words, writer),
+        PlannedBlock::Media(media) => write_media(media, names, writer),
+        PlannedBlock::Thought(thought) => {
             keyed("reasoningContent", writer, |it| write_thought(thought, it));
         }
-        Block::Call(call) => keyed("toolUse", writer, |writer| {
+        PlannedBlock::Call(call) => keyed("toolUse", writer, |writer| {
             writer.field("toolUseId", &*call.id).field("name", &*call.name);
             writer.key("input").raw(&call.arguments);
         }),
-        Block::Opaque(opaque, _) => _ = writer.value(&opaque.block),
+        PlannedBlock::Opaque(opaque, _) => _ = writer.value(&opaque.block),
     }
 }
 
@@ -129,7 +129,7 @@ fn write_media(media: &Media, names: &mut Names, writer: &mut Writer<'_>) {
     let Some((key, format)) = formats::spelling(media) else { return };
     keyed(key, writer, |writer| {
         writer.field("format", format);
-        if media.kind == Kind::File {
+        if media.kind == MediaKind::File {
             writer.field("name", &document_name(&media.filename, names));
         }
         writer

@@ -8,10 +8,10 @@ use super::write::{self, Dialect};
 use super::{import, read, reasoning};
 use crate::apis::{Api, Pause, openai, spelling};
 use crate::media::mime::{MP3, WAV};
-use crate::media::{Kind, Media, Source, tokens};
+use crate::media::{Media, MediaKind, Source, tokens};
 use crate::object::Object;
 use crate::params::Choice;
-use crate::plan::Block;
+use crate::plan::PlannedBlock;
 use crate::profile::{
     AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Profile, ReasoningRules,
     SettingRules, TurnRules,
@@ -135,10 +135,12 @@ fn at_openai(model: &Model) -> Profile {
         },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio => media.is_inline() && matches!(media.mime.as_str(), WAV | MP3),
-                Kind::File => media.source == Source::Upload || media.is_inline() && media.is_pdf(),
-                Kind::Video => false,
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio => media.is_inline() && matches!(media.mime.as_str(), WAV | MP3),
+                MediaKind::File => {
+                    media.source == Source::Upload || media.is_inline() && media.is_pdf()
+                }
+                MediaKind::Video => false,
             },
             fits_in_result: |_, _| false,
             from_assistant: false,
@@ -267,10 +269,10 @@ fn at_mistral(model: &Model) -> Profile {
         calls: CallRules { short_ids: true, ..openai.calls },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio => media.is_inline(),
-                Kind::File => media.is_pdf() || media.source == Source::Link,
-                Kind::Video => false,
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio => media.is_inline(),
+                MediaKind::File => media.is_pdf() || media.source == Source::Link,
+                MediaKind::Video => false,
             },
             image_tokens: tokens::as_mistral,
             ..openai.media
@@ -295,7 +297,7 @@ fn is_as_it_came(thought: &Thought) -> bool {
     thought.is_from_this_model && thought.field != reasoning::UNSIGNED
 }
 
-fn can_be_marked(role: Role, blocks: &[Block<'_>]) -> bool {
+fn can_be_marked(role: Role, blocks: &[PlannedBlock<'_>]) -> bool {
     role != Role::Assistant || blocks.iter().any(|block| block.words().is_some())
 }
 

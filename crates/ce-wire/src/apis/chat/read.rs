@@ -9,7 +9,7 @@ use crate::ReplyError;
 use crate::apis::openai;
 use crate::media::join_base64;
 use crate::object::{Object, items_of, joined, json_of, text_of};
-use crate::replay::{Opaque, Span};
+use crate::replay::{Opaque, TextBlock};
 use crate::reply::{Body, Draft, Ending, Fold, failure};
 
 const ENDINGS: &[(&str, Ending)] = &[
@@ -26,18 +26,18 @@ const LISTS: [(&str, bool); 3] =
     [("annotations", true), ("executed_tools", false), ("thinking_blocks", false)];
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<ChatFold>::default()
 }
 
 /// Adds a message that is whole.
 pub(super) fn add_message(message: &Object, draft: &mut Draft) {
-    let mut reader = Reader::default();
+    let mut reader = ChatFold::default();
     reader.take_message(message, false, draft);
     reader.end(draft, false);
 }
 
 #[derive(Default)]
-struct Reader {
+struct ChatFold {
     reasoning: Reasoning,
     calls: Calls,
     /// The place of the text, unless a part of another type has come since.
@@ -50,7 +50,7 @@ struct Reader {
     audio_data: Vec<Text>,
 }
 
-impl Fold for Reader {
+impl Fold for ChatFold {
     fn take(&mut self, event: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         if !(event.has("choices") || event.has("usage")) {
             // The stream helpers of OpenAI's and Mistral's SDKs wrap each chunk.
@@ -103,7 +103,7 @@ impl Fold for Reader {
     }
 }
 
-impl Reader {
+impl ChatFold {
     fn take_choice(&mut self, choice: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         failure::check(choice)?;
         let (delta, reason) = (choice.object("delta"), choice.text("finish_reason"));
@@ -189,7 +189,7 @@ impl Reader {
 
     fn add_text(&mut self, text: &Text, draft: &mut Draft) {
         if !text.is_empty() {
-            let at = *self.text.get_or_insert_with(|| draft.open(Body::Text(Span::default())));
+            let at = *self.text.get_or_insert_with(|| draft.open(Body::Text(TextBlock::default())));
             draft.append(at, text);
         }
     }

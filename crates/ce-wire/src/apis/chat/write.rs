@@ -7,9 +7,9 @@ use ce_models::{Family, ReasoningField};
 use super::reasoning::{CONTENT, DETAILS, PART, PLAIN};
 use crate::apis::openai;
 use crate::apis::spelling::{write_cache_control, write_text, write_tools};
-use crate::media::{Kind, Media, Source};
+use crate::media::{Media, MediaKind, Source};
 use crate::names::made_id;
-use crate::plan::{Block, Call, Entry, Plan, Words};
+use crate::plan::{Entry, Plan, PlannedBlock, PlannedCall, Words};
 use crate::replay::Thought;
 use crate::tools::Offered;
 
@@ -47,7 +47,7 @@ pub(super) fn body(plan: &Plan<'_>, dialect: Dialect, writer: &mut Writer<'_>) {
 /// The same for all prompts that start alike, which are the ones that can share a cache.
 fn cache_key(plan: &Plan<'_>) -> Text {
     let first = plan.entries.iter().take(1).flat_map(|entry| plan.blocks(entry));
-    let texts = first.filter_map(Block::words).flat_map(Words::texts);
+    let texts = first.filter_map(PlannedBlock::words).flat_map(Words::texts);
     let mut start = Vec::with_capacity(KEYED_BYTES);
     start.extend(texts.flat_map(|text| text.bytes()).take(KEYED_BYTES));
     made_id(&start, 0)
@@ -75,12 +75,12 @@ impl Chat<'_, '_> {
         }
     }
 
-    fn is_part(self, block: &Block<'_>, role: Role) -> bool {
+    fn is_part(self, block: &PlannedBlock<'_>, role: Role) -> bool {
         match block {
-            Block::Text(..) | Block::Opaque(..) => true,
-            Block::Media(_) => role != Role::Assistant,
-            Block::Thought(thought) => self.field_of(thought) == PART,
-            Block::Call(_) => false,
+            PlannedBlock::Text(..) | PlannedBlock::Opaque(..) => true,
+            PlannedBlock::Media(_) => role != Role::Assistant,
+            PlannedBlock::Thought(thought) => self.field_of(thought) == PART,
+            PlannedBlock::Call(_) => false,
         }
     }
 
@@ -107,7 +107,7 @@ impl Chat<'_, '_> {
             write_text(blocks, writer);
         } else {
             static PARAGRAPH: Text = Text::from_static("\n\n");
-            let each = all().filter_map(Block::words).map(Words::texts);
+            let each = all().filter_map(PlannedBlock::words).map(Words::texts);
             writer.joined(each.flat_map(|texts| std::iter::once(&PARAGRAPH).chain(texts)).skip(1));
         }
         if first.role == Role::Assistant {
@@ -132,11 +132,11 @@ impl Chat<'_, '_> {
     }
 
     /// Writes what an assistant's message has beside its content.
-    fn write_step(self, blocks: &[Block<'_>], writer: &mut Writer<'_>) {
+    fn write_step(self, blocks: &[PlannedBlock<'_>], writer: &mut Writer<'_>) {
         let model = &self.plan.rules.model;
         let is_demanded = model.reasoning_beside_calls && self.plan.params.thinks.at_all;
         for field in [CONTENT, PLAIN] {
-            let thoughts = blocks.iter().filter_map(Block::thought);
+            let thoughts = blocks.iter().filter_map(PlannedBlock::thought);
             let mut thoughts = thoughts.filter(|it| self.field_of(it) == field).peekable();
             if thoughts.peek().is_some() {
                 writer.key(field).joined(thoughts.map(|thought| &thought.text));
@@ -153,7 +153,7 @@ impl Chat<'_, '_> {
                 }
             });
         }
-        let mut calls = blocks.iter().filter_map(Block::call).peekable();
+        let mut calls = blocks.iter().filter_map(PlannedBlock::call).peekable();
         if calls.peek().is_some() {
             writer
                 .key("tool_calls")
@@ -162,7 +162,7 @@ impl Chat<'_, '_> {
     }
 }
 
-fn write_call(call: &Call<'_>, writer: &mut Writer<'_>) {
+fn write_call(call: &PlannedCall<'_>, writer: &mut Writer<'_>) {
     writer.object(|writer| {
         writer.field("id", &*call.id);
         if call.kind() == "custom" {
@@ -186,11 +186,11 @@ fn write_call(call: &Call<'_>, writer: &mut Writer<'_>) {
     });
 }
 
-fn write_part(block: &Block<'_>, dialect: Dialect, writer: &mut Writer<'_>) {
+fn write_part(block: &PlannedBlock<'_>, dialect: Dialect, writer: &mut Writer<'_>) {
     match block {
-        Block::Text(words, _) => _ = writer.field("type", "text").field("text", words),
-        Block::Media(media) => write_media(media, dialect, writer),
-        Block::Thought(thought) => {
+        PlannedBlock::Text(words, _) => _ = writer.field("type", "text").field("text", words),
+        PlannedBlock::Media(media) => write_media(media, dialect, writer),
+        PlannedBlock::Thought(thought) => {
             writer.field("type", "thinking").key("thinking").array(|writer| {
                 if let Some(text) = thought.text.non_empty() {
                     writer.object(|writer| _ = writer.field("type", "text").field("text", text));
@@ -198,21 +198,23 @@ fn write_part(block: &Block<'_>, dialect: Dialect, writer: &mut Writer<'_>) {
             });
             writer.optional("signature", thought.signature.non_empty());
         }
-        Block::Opaque(opaque, _) => _ = writer.members(Some(&opaque.block)),
-        Block::Call(_) => {}
+        PlannedBlock::Opaque(opaque, _) => _ = writer.members(Some(&opaque.block)),
+        PlannedBlock::Call(_) => {}
     }
 }
 
 fn write_media(media: &Media, dialect: Dialect, writer: &mut Writer<'_>) {
     match (media.kind, dialect) {
-        (Kind::Image, _) => writer.field("type", "image_url").key("image_url").object(|writer| {
-            let is_known = |detail: &&str| dialect == Dialect::OpenAi || *detail != "original";
-            writer.field("url", media).optional("detail", media.detail.filter(is_known));
-        }),
-        (Kind::Audio, Dialect::Mistral) => {
+        (MediaKind::Image, _) => {
+            writer.field("type", "image_url").key("image_url").object(|writer| {
+                let is_known = |detail: &&str| dialect == Dialect::OpenAi || *detail != "original";
+                writer.field("url", media).optional("detail", media.detail.filter(is_known));
+            })
+        }
+        (MediaKind::Audio, Dialect::Mistral) => {
             writer.field("type", "input_audio").optional("input_audio", media.payload().as_ref())
         }
-        (Kind::Audio, _) => {
+        (MediaKind::Audio, _) => {
             writer.field("type", "input_audio").key("input_audio").object(|writer| {
                 writer.optional("data", media.payload().as_ref());
                 writer.field("format", media.audio_format());

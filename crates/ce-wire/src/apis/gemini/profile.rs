@@ -8,7 +8,7 @@ use super::{import, read, write};
 use crate::RenderError;
 use crate::apis::spelling::UNSIGNED_CALL;
 use crate::apis::{Api, Pause};
-use crate::media::Kind;
+use crate::media::MediaKind;
 use crate::media::mime::{JPEG, PNG, WEBP};
 use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting, Situation, refused};
@@ -118,12 +118,12 @@ fn profile(model: &Model, _: &Params) -> Profile {
         },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image if matches!(&*media.mime, "image/heic" | "image/heif") => {
+                MediaKind::Image if matches!(&*media.mime, "image/heic" | "image/heif") => {
                     media.is_reachable()
                 }
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio | Kind::Video => media.is_reachable(),
-                Kind::File => {
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio | MediaKind::Video => media.is_reachable(),
+                MediaKind::File => {
                     media.is_pdf() || media.is_inline() && media.mime.starts_with("text/")
                 }
             },

@@ -32,16 +32,16 @@ const NOTES: [&str; 5] =
     ["thought", "thoughtSignature", "mediaResolution", "videoMetadata", "partMetadata"];
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<GeminiFold>::default()
 }
 
 #[derive(Default)]
-struct Reader {
+struct GeminiFold {
     /// The place and the arguments of a call that is being streamed.
     call: Option<(usize, Value)>,
 }
 
-impl Fold for Reader {
+impl Fold for GeminiFold {
     fn take(&mut self, chunk: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         draft.identify(chunk, "responseId", "modelVersion");
         if let Some(usage) = usage(&chunk.object("usageMetadata")) {
@@ -70,7 +70,7 @@ impl Fold for Reader {
     }
 }
 
-impl Reader {
+impl GeminiFold {
     fn take_candidate(&mut self, candidate: &Object, draft: &mut Draft) {
         for part in candidate.object("content").objects("parts") {
             self.take_part(&part, draft);
@@ -133,7 +133,7 @@ impl Reader {
 
 /// Adds a part that is whole.
 pub(super) fn add_part(part: &Object, draft: &mut Draft) {
-    Reader::default().take_part(part, draft);
+    GeminiFold::default().take_part(part, draft);
 }
 
 fn usage(counts: &Object) -> Option<Usage> {

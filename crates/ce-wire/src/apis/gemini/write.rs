@@ -5,7 +5,7 @@ use ce_core::json::Writer;
 
 use crate::apis::spelling::{has_more_than_text, write_text, write_tools};
 use crate::media::Media;
-use crate::plan::{Answers, Block, Entry, Plan};
+use crate::plan::{Answers, Entry, Plan, PlannedBlock};
 use crate::tools::Offered;
 
 pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
@@ -46,7 +46,7 @@ fn write_parts(plan: &Plan<'_>, entries: &[Entry<'_>], writer: &mut Writer<'_>) 
     });
 }
 
-fn write_result(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut Writer<'_>) {
+fn write_result(answers: &Answers<'_>, blocks: &[PlannedBlock<'_>], writer: &mut Writer<'_>) {
     writer.key("functionResponse").object(|writer| {
         writer.field("id", &*answers.id).field("name", &*answers.name).key("response");
         let key = if answers.is_error { "error" } else { "output" };
@@ -58,29 +58,29 @@ fn write_result(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut Writer
     });
 }
 
-fn write_part(block: &Block<'_>, writer: &mut Writer<'_>) {
+fn write_part(block: &PlannedBlock<'_>, writer: &mut Writer<'_>) {
     writer.object(|writer| {
         let signature = match block {
-            Block::Text(words, span) => {
+            PlannedBlock::Text(words, span) => {
                 writer.field("text", words);
                 span.as_ref().and_then(|span| span.signature.non_empty())
             }
-            Block::Media(media) => {
+            PlannedBlock::Media(media) => {
                 write_media(media, writer);
                 media.signature.as_ref()
             }
-            Block::Thought(thought) => {
+            PlannedBlock::Thought(thought) => {
                 writer.field("text", &thought.text).field("thought", &true);
                 Some(&thought.signature)
             }
-            Block::Call(call) => {
+            PlannedBlock::Call(call) => {
                 writer.key("functionCall").object(|writer| {
                     writer.field("id", &*call.id).field("name", &*call.name);
                     writer.key("args").raw(&call.arguments);
                 });
                 call.signature.as_ref()
             }
-            Block::Opaque(opaque, _) => {
+            PlannedBlock::Opaque(opaque, _) => {
                 writer.members(Some(&opaque.block));
                 None
             }

@@ -7,7 +7,7 @@ use super::{CLIENT_CALLS, CUSTOM_CALL, LOCAL_SHELL_CALL, PATCH_CALL};
 use crate::apis::openai::{INPUT_END, INPUT_START, escaped};
 use crate::media::inline_part;
 use crate::object::{Object, joined};
-use crate::replay::{Opaque, Span, Thought};
+use crate::replay::{Opaque, TextBlock, Thought};
 use crate::reply::{Body, Draft, Written};
 
 /// Members that a request must have, even as null.
@@ -21,7 +21,14 @@ pub(super) fn put(item: &Object, at: usize, is_done: bool, draft: &mut Draft) {
     let (body, text) = match kind.as_str() {
         "message" => {
             let citations = parts.iter().flat_map(|part| part.list("annotations")).collect();
-            (Body::Text(Span { phase: item.text("phase"), citations, ..Span::default() }), content)
+            (
+                Body::Text(TextBlock {
+                    phase: item.text("phase"),
+                    citations,
+                    ..TextBlock::default()
+                }),
+                content,
+            )
         }
         "reasoning" => {
             let thought = Thought {

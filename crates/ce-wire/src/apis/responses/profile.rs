@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{CLIENT_CALLS, LOCAL_SHELL_CALL, PATCH_CALL, SHELL_CALL, import, read, write};
 use crate::apis::{Api, Pause, openai, spelling};
-use crate::media::{Kind, Source, tokens};
+use crate::media::{MediaKind, Source, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting};
 use crate::profile::{
@@ -128,10 +128,10 @@ fn profile(model: &Model, params: &Params) -> Profile {
         },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio => media.is_inline(),
-                Kind::File => media.source != Source::Unusable,
-                Kind::Video => false,
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio => media.is_inline(),
+                MediaKind::File => media.source != Source::Unusable,
+                MediaKind::Video => false,
             },
             fits_in_result: |_, _| true,
             from_assistant: false,

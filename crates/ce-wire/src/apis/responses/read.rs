@@ -10,7 +10,7 @@ use super::items::{is_refusal, opaque, put};
 use crate::ReplyError;
 use crate::apis::openai::{self, escaped};
 use crate::object::{Object, json_of};
-use crate::replay::{Span, Thought};
+use crate::replay::{TextBlock, Thought};
 use crate::reply::{Body, Draft, Ending, Fold, failure};
 
 const ENDINGS: &[(&str, Ending)] = &[
@@ -25,11 +25,11 @@ const ENDINGS: &[(&str, Ending)] = &[
 const RECENT: usize = 64;
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<ResponsesFold>::default()
 }
 
 #[derive(Default)]
-struct Reader {
+struct ResponsesFold {
     /// By `output_index`, since some servers change an item's id between events, and then by the
     /// place in the draft, since some give several items one index.
     items: BTreeMap<(u64, usize), Streamed>,
@@ -52,7 +52,7 @@ impl Streamed {
     }
 }
 
-impl Fold for Reader {
+impl Fold for ResponsesFold {
     fn take(&mut self, event: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         let kind = event.kind();
         let Some(name) = kind.strip_prefix("response.") else {
@@ -95,7 +95,7 @@ impl Fold for Reader {
     }
 }
 
-impl Reader {
+impl ResponsesFold {
     /// llama.cpp numbers no item, but sends one after another.
     fn index(&self, event: &Object, item_id: &Text, is_new: bool) -> u64 {
         let is_it = |streamed: &Streamed| !item_id.is_empty() && streamed.id == *item_id;
@@ -134,7 +134,7 @@ impl Reader {
         };
         let index = self.index(event, &event.text("item_id"), false);
         if kind == "message" && self.newest(index, kind).is_none() {
-            let at = draft.open_apart(Body::Text(Span::default()));
+            let at = draft.open_apart(Body::Text(TextBlock::default()));
             let item = Object::of_one("type", json_of(kind));
             self.items.insert((index, at), Streamed::new(at, item, false));
         }

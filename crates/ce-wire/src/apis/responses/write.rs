@@ -8,10 +8,10 @@ use super::{CLIENT_CALLS, CUSTOM_CALL, PATCH_CALL, SHELL_CALL};
 use crate::apis::openai;
 use crate::apis::spelling::{has_more_than_text, write_text, write_tools};
 use crate::arguments;
-use crate::media::{Kind, Source};
+use crate::media::{MediaKind, Source};
 use crate::object::{Object, items_of};
-use crate::plan::{Answers, Block, Call, Entry, Plan, Words};
-use crate::replay::{Span, Thought};
+use crate::plan::{Answers, Entry, Plan, PlannedBlock, PlannedCall, Words};
+use crate::replay::{TextBlock, Thought};
 use crate::tools::Offered;
 
 pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
@@ -27,7 +27,8 @@ pub(super) fn body(plan: &Plan<'_>, writer: &mut Writer<'_>) {
     writer.key("input").array(|writer| {
         for entry in &plan.entries {
             let blocks = plan.blocks(entry);
-            let is_item = |block: &&Block<'_>| entry.role == Role::Assistant || is_answer(block);
+            let is_item =
+                |block: &&PlannedBlock<'_>| entry.role == Role::Assistant || is_answer(block);
             blocks.iter().filter(is_item).for_each(|block| write_item(block, writer));
             if entry.answers.is_some() || !blocks.iter().all(|block| is_item(&block)) {
                 writer.object(|writer| write_input(plan, entry, writer));
@@ -47,7 +48,7 @@ pub(super) fn tool(tool: &Offered<'_>, writer: &mut Writer<'_>) {
 }
 
 /// An answer to what a reply waits for is an item, whoever gives it.
-fn is_answer(block: &Block<'_>) -> bool {
+fn is_answer(block: &PlannedBlock<'_>) -> bool {
     let kind = block.opaque().map(|opaque| Object::of(&opaque.block).kind());
     kind.is_some_and(|kind| ANSWERS.iter().any(|(known, _)| kind == *known))
 }
@@ -93,10 +94,10 @@ fn write_input(plan: &Plan<'_>, entry: &Entry<'_>, writer: &mut Writer<'_>) {
 }
 
 /// A result whose whole text is the list that the API wants, or one item of it, goes as it is.
-fn write_shell_output(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut Writer<'_>) {
+fn write_shell_output(answers: &Answers<'_>, blocks: &[PlannedBlock<'_>], writer: &mut Writer<'_>) {
     // An error's first block is our own word for that.
     let own = blocks.iter().skip(answers.is_error.into());
-    let text = own.filter_map(Block::words).flat_map(Words::texts);
+    let text = own.filter_map(PlannedBlock::words).flat_map(Words::texts);
     let given = json::from_str::<Json>(text.map(Text::as_str).collect::<String>());
     let is_run =
         |run: &Json| ["stdout", "stderr", "outcome"].iter().all(|key| Object::of(run).has(key));
@@ -116,7 +117,7 @@ fn write_shell_output(answers: &Answers<'_>, blocks: &[Block<'_>], writer: &mut 
     });
 }
 
-fn write_part(block: &Block<'_>, writer: &mut Writer<'_>) {
+fn write_part(block: &PlannedBlock<'_>, writer: &mut Writer<'_>) {
     if let Some(opaque) = block.opaque() {
         writer.members(Some(&opaque.block));
         return;
@@ -126,11 +127,11 @@ fn write_part(block: &Block<'_>, writer: &mut Writer<'_>) {
         return;
     };
     match (media.kind, media.source) {
-        (Kind::Image, _) => {
+        (MediaKind::Image, _) => {
             writer.field("type", "input_image").field("detail", media.detail.unwrap_or("auto"));
             writer.field("image_url", media)
         }
-        (Kind::Audio, _) => writer.field("type", "input_audio").field("audio_url", media),
+        (MediaKind::Audio, _) => writer.field("type", "input_audio").field("audio_url", media),
         (_, Source::Upload) => writer.field("type", "input_file").field("file_id", media),
         (_, Source::Link) => writer.field("type", "input_file").field("file_url", media),
         _ => {
@@ -141,22 +142,22 @@ fn write_part(block: &Block<'_>, writer: &mut Writer<'_>) {
 }
 
 /// Messages and calls go without their ids, which would demand the reasoning that came with them.
-fn write_item(block: &Block<'_>, writer: &mut Writer<'_>) {
+fn write_item(block: &PlannedBlock<'_>, writer: &mut Writer<'_>) {
     writer.object(|writer| match block {
-        Block::Text(words, span) => write_message(words, span.as_deref(), writer),
-        Block::Call(call) => write_call(call, writer),
-        Block::Thought(thought) => write_reasoning(thought, writer),
-        Block::Media(media) => {
+        PlannedBlock::Text(words, span) => write_message(words, span.as_deref(), writer),
+        PlannedBlock::Call(call) => write_call(call, writer),
+        PlannedBlock::Thought(thought) => write_reasoning(thought, writer),
+        PlannedBlock::Media(media) => {
             writer.members(media.with.as_ref()).optional("result", media.payload().as_ref());
         }
-        Block::Opaque(opaque, _) => _ = writer.members(Some(&opaque.block)),
+        PlannedBlock::Opaque(opaque, _) => _ = writer.members(Some(&opaque.block)),
     });
-    if let Block::Opaque(_, Some(answer)) = block {
+    if let PlannedBlock::Opaque(_, Some(answer)) = block {
         writer.value(answer);
     }
 }
 
-fn write_message(words: &Words<'_>, span: Option<&Span>, writer: &mut Writer<'_>) {
+fn write_message(words: &Words<'_>, span: Option<&TextBlock>, writer: &mut Writer<'_>) {
     // OpenAI needs no type, but llama.cpp does.
     writer.field("type", "message").field("role", "assistant").key("content");
     match span.filter(|span| !span.citations.is_empty()) {
@@ -171,7 +172,7 @@ fn write_message(words: &Words<'_>, span: Option<&Span>, writer: &mut Writer<'_>
     writer.optional("phase", span.and_then(|span| span.phase.non_empty()));
 }
 
-fn write_call(call: &Call<'_>, writer: &mut Writer<'_>) {
+fn write_call(call: &PlannedCall<'_>, writer: &mut Writer<'_>) {
     let kind = Some(call.kind()).filter(|kind| !kind.is_empty()).unwrap_or("function_call");
     writer.field("type", kind).field("call_id", &*call.id).members(call.with());
     match CLIENT_CALLS.iter().find(|(known, ..)| *known == kind) {
