@@ -5,11 +5,11 @@ mod build;
 mod explain;
 mod import;
 mod input;
+mod line_separators;
 mod lines;
 mod models;
 mod output;
 mod reply;
-mod separators;
 mod setup;
 mod tokens;
 

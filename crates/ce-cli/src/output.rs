@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use ce_messages::json::Writer;
 use ce_report::harmless;
 
-use crate::separators::Escaping;
+use crate::line_separators::Escaping;
 
 /// The reader of our output has gone, which is no error of ours.
 #[derive(Debug)]

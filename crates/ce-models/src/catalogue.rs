@@ -6,8 +6,8 @@ use std::iter;
 
 use crate::generated::{ALIASES, FINE_TUNED, MODELS};
 use crate::name::{Name, shortened};
+use crate::patterns::fold;
 use crate::row::Row;
-use crate::words::fold;
 use crate::{ChatTools, Family, Model, Prices, Tiers, rules};
 
 thread_local! {

@@ -29,12 +29,12 @@ mod media;
 mod model;
 mod name;
 mod overrides;
+mod patterns;
 mod prices;
 mod row;
 mod rules;
 mod settings;
 mod stem;
-mod words;
 
 pub use catalogue::ids;
 pub use counting::Counting;

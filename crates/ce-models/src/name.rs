@@ -1,8 +1,8 @@
 //! Takes a model's name apart, without allocating.
 
 use crate::Family::{self, Anthropic, Google, Nova, OpenAi, Writer, XAi};
+use crate::patterns::{begins, is_one_of, without, word_starts};
 use crate::stem::{Version, stem, version_in};
-use crate::words::{begins, is_one_of, without, word_starts};
 
 /// What gateways put before the open models that their makers serve too. After any other prefix,
 /// such a name is that of weights, which anyone may run.

@@ -4,7 +4,7 @@ use crate::Family::{
     self, Anthropic, DeepSeek, Gemma, Glm, Google, GptOss, Kimi, Llama, MiniMax, Mistral, Nova,
     OpenAi, Qwen, Writer, XAi,
 };
-use crate::words::{begins, word_starts};
+use crate::patterns::{begins, word_starts};
 
 /// Major and minor.
 pub(crate) type Version = (u8, u8);

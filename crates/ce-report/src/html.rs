@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use ce_messages::explain::{Diff, Explanation, FRAMING, PromptSegment};
 
 use crate::harmless::is_control;
+use crate::sentences::{describe, headline, location, preview};
 use crate::table::{percent, share};
-use crate::words::{describe, headline, location, preview};
 
 const PREVIEW_CHARS: usize = 120;
 

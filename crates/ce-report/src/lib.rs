@@ -14,9 +14,9 @@
 mod harmless;
 mod html;
 mod run;
+mod sentences;
 mod table;
 mod terminal;
-mod words;
 
 use ce_messages::explain::{Explanation, RunReport};
 pub use harmless::harmless;

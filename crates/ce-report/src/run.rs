@@ -6,8 +6,8 @@ use ce_messages::explain::{CallReport, RunReport, Total};
 use ce_messages::{Layout, Thrift};
 
 use crate::html::{Shown, head, table};
+use crate::sentences::dollars;
 use crate::table::{Report, percent, share};
-use crate::words::dollars;
 
 const TOTALS: [&str; 6] = ["layout", "thrift", ">tokens", ">cached", ">cost", ">relative"];
 const CALLS: [&str; 5] = [">call", ">tokens", ">cached", ">cost", "miss"];

@@ -4,8 +4,8 @@ use anstyle::AnsiColor;
 use ce_messages::explain::{Cut, Diff, Explanation};
 
 use crate::harmless;
+use crate::sentences::{describe, headline, location, preview};
 use crate::table::{Report, share, styled};
-use crate::words::{describe, headline, location, preview};
 
 const PREVIEW_CHARS: usize = 44;
 

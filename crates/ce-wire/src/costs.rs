@@ -13,7 +13,7 @@ use crate::media::Media;
 use crate::names::{is_property_name, made_name};
 use crate::params::Params;
 use crate::passed::SEED;
-use crate::plan::{Entry, Plan, PlannedBlock, PlannedCall, Said, Words, words};
+use crate::plan::{Entry, Plan, PlannedBlock, PlannedCall, Said, Words, fillers};
 use crate::profile::{AfterResults, Profile};
 use crate::rules::Rules;
 use crate::tools::{self, Offered};
@@ -96,7 +96,7 @@ impl TargetCosts for Costs {
         REQUEST
             + self.hidden
             + tools
-            + ends * bridge(&words::USER_BRIDGE, counter)
+            + ends * bridge(&fillers::USER_BRIDGE, counter)
             + given.sum::<usize>()
     }
 
@@ -152,7 +152,7 @@ impl TargetCosts for Costs {
         let plan = Plan::of_message(&self.rules, message);
         if plan.entries.is_empty() {
             // If every message turns out to be empty, a bridge stands for them.
-            return bridge(&words::USER_BRIDGE, counter);
+            return bridge(&fillers::USER_BRIDGE, counter);
         }
         let meter = Meter { rules: &self.rules, counter };
         let has_thought =
@@ -178,11 +178,11 @@ impl Meter<'_> {
         let tagged = blocks.len() - parts + usize::from(entry.answers.is_some());
         tokens += self.rules.model.counting.message as usize * (1 + 3 * tagged);
         tokens += entry.name.as_ref().map_or(0, |name| PART + self.text(name));
-        tokens += self.json(entry.with.as_ref());
+        tokens += self.json(entry.other_members.as_ref());
         if let Some(answers) = &entry.answers {
             tokens += RESULT + self.text(&answers.id);
             if profile.turns.after_results != AfterResults::Nothing {
-                tokens += bridge(&words::ASSISTANT_BRIDGE, self.counter);
+                tokens += bridge(&fillers::ASSISTANT_BRIDGE, self.counter);
             }
         }
         let is_answer =
@@ -190,7 +190,7 @@ impl Meter<'_> {
         if profile.turns.alternates && (is_answer || entry.name.is_some())
             || profile.reasoning.opens_turn && blocks.iter().any(|block| block.thought().is_some())
         {
-            tokens += bridge(&words::USER_BRIDGE, self.counter);
+            tokens += bridge(&fillers::USER_BRIDGE, self.counter);
         }
         tokens + blocks.iter().map(|block| self.block(block)).sum::<usize>()
     }
@@ -212,12 +212,12 @@ impl Meter<'_> {
             }
             PlannedBlock::Media(media) => {
                 let signature = media.signature.as_ref().map_or(0, |it| self.text(it));
-                self.media(media) + signature + self.json(media.with.as_ref())
+                self.media(media) + signature + self.json(media.other_members.as_ref())
             }
             PlannedBlock::Thought(thought) => {
                 let texts = thought.texts().chain([&thought.signature, &thought.id]);
                 let texts = texts.map(|text| self.text(text)).sum::<usize>();
-                MESSAGE + texts + self.json(thought.with.as_ref())
+                MESSAGE + texts + self.json(thought.other_members.as_ref())
             }
             PlannedBlock::Call(call) => self.call(call),
             PlannedBlock::Opaque(opaque, _) => {
@@ -248,7 +248,11 @@ impl Meter<'_> {
         };
         let signature = call.signature.as_ref().map_or(0, |signature| self.text(signature));
         // A result repeats some of its call's other members.
-        CALL + self.text(&call.id) + names + arguments + signature + 2 * self.json(call.with())
+        CALL + self.text(&call.id)
+            + names
+            + arguments
+            + signature
+            + 2 * self.json(call.other_members())
     }
 
     fn text(&self, text: &Text) -> usize {

@@ -43,7 +43,7 @@ impl Object {
         self.get(key).is_some()
     }
 
-    pub(crate) fn is(&self, key: &str) -> bool {
+    pub(crate) fn is_true(&self, key: &str) -> bool {
         self.get(key).is_some_and(|value| value.as_str() == "true")
     }
 
@@ -107,7 +107,7 @@ impl Object {
     }
 
     /// The object, if it has a member.
-    pub(crate) fn some(&self) -> Option<Json> {
+    pub(crate) fn non_empty_json(&self) -> Option<Json> {
         (!self.is_empty()).then(|| self.to_json())
     }
 }

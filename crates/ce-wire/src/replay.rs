@@ -33,8 +33,8 @@ pub(crate) struct Replay {
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub(crate) field: Text,
     /// Other members of the message, which go back with it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) with: Option<Json>,
+    #[serde(rename = "with", skip_serializing_if = "Option::is_none")]
+    pub(crate) other_members: Option<Json>,
     /// Members of the reply that no request has a place for, such as a search's sources.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) kept: Option<Json>,
@@ -81,8 +81,8 @@ pub(crate) struct Thought {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) summary: Vec<Text>,
     /// The block's other members.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) with: Option<Json>,
+    #[serde(rename = "with", skip_serializing_if = "Option::is_none")]
+    pub(crate) other_members: Option<Json>,
     /// The replay's `field`.
     #[serde(skip)]
     pub(crate) field: Text,
@@ -116,8 +116,8 @@ pub(crate) struct Called {
     /// The block's type, such as `shell_call`. Empty for a function.
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub(crate) kind: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) with: Option<Json>,
+    #[serde(rename = "with", skip_serializing_if = "Option::is_none")]
+    pub(crate) other_members: Option<Json>,
 }
 
 /// A block that only its issuer can read, such as a search that it ran.
@@ -151,7 +151,7 @@ impl Replay {
 
     /// Leaves what the calls need, and a provider's summary, which stands for all before it.
     pub(crate) fn make_old(&mut self) {
-        self.with = None;
+        self.other_members = None;
         self.items.retain_mut(|item| match item {
             Item::Thought(_) | Item::Media(_) => false,
             Item::Opaque(opaque) => Object::of(&opaque.block).kind() == "compaction",

@@ -106,7 +106,7 @@ impl<'a> Offered<'a> {
         }
         let made_name = (!is_tool_name(&tool.name)).then(|| made_name(&tool.name, 0));
         let rewritten = rewritten.filter(|it| it.is_changed).map(Box::new);
-        Self { tool, made_name, rewritten, is_strict, others: others.some() }
+        Self { tool, made_name, rewritten, is_strict, others: others.non_empty_json() }
     }
 
     pub(crate) fn name(&self) -> &Text {

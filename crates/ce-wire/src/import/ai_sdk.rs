@@ -158,7 +158,7 @@ fn add_step(step: &[Object], history: &mut History) {
             }
             "reasoning" | "redacted-reasoning" => add_thought(block, &said, issuer, history),
             kind if is_for_display(kind) && !block.has("state") => history.skip(kind),
-            _ if block.is("providerExecuted") => {
+            _ if block.is_true("providerExecuted") => {
                 _ = history.leave_out(&kind, "the provider ran it");
             }
             "tool-result" => answers.push(answer(block, block.text("toolName"), history)),
@@ -264,7 +264,7 @@ fn answer(part: &Object, name: Text, history: &History) -> Answer {
         "error-text" | "error-json" => Outcome { is_error: true, ..Outcome::of_any(value) },
         _ => Outcome::of_any(part.get("output").or(part.get("result"))),
     };
-    outcome.is_error |= part.is("isError");
+    outcome.is_error |= part.is_true("isError");
     Answer { id: part.text("toolCallId"), name, outcome }
 }
 

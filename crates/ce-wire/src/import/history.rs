@@ -142,7 +142,7 @@ impl History {
     pub(super) fn add(&mut self, row: &Row, shape: Shape) -> Result<(), ReadError> {
         let is_ours = !shape.importer().reads_our_rows && (row.is_ours() || row.is_plain(shape));
         self.shape = if is_ours { Shape::OURS } else { shape };
-        (self.id, self.pinned) = (Text::EMPTY, row.is("pinned"));
+        (self.id, self.pinned) = (Text::EMPTY, row.is_true("pinned"));
         (self.shape.importer().row)(row, self)
     }
 

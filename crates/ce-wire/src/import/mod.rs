@@ -154,7 +154,7 @@ impl Document {
                 }
             };
             let settings = Object(members.0.extract_if(.., is_setting).collect());
-            ImportedSettings { from, settings: settings.without(&[]).some() }
+            ImportedSettings { from, settings: settings.without(&[]).non_empty_json() }
         });
         members.set("messages", json_of(&[] as &[Json]));
         Ok(Imported { messages, settings, rest: members.to_json(), repairs })

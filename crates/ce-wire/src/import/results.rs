@@ -66,7 +66,7 @@ impl Outcome {
         if !has_content || !others.is_empty() {
             return None;
         }
-        let mut outcome = Self { is_error: result.is("isError"), ..Self::default() };
+        let mut outcome = Self { is_error: result.is_true("isError"), ..Self::default() };
         let mut parts = Vec::new();
         for block in result.objects("content") {
             outcome.add_block(&block, &mut parts)?;
@@ -99,7 +99,7 @@ impl Outcome {
             ),
             _ => return None,
         };
-        let others = block.without(&BLOCK_KEYS).without(keys).some();
+        let others = block.without(&BLOCK_KEYS).without(keys).non_empty_json();
         if others.is_some() && part.passage().is_some() {
             return None;
         }

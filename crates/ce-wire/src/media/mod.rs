@@ -51,7 +51,7 @@ pub(crate) struct Media {
     /// Gemini's signature.
     pub(crate) signature: Option<Text>,
     /// If the API made it, the other members of the block that it came in.
-    pub(crate) with: Option<Json>,
+    pub(crate) other_members: Option<Json>,
 }
 
 /// The stored part for base64 of a type. Either alphabet will do.
@@ -108,7 +108,16 @@ impl Media {
 
     fn new(kind: MediaKind, mime: Text, source: Source, stored: &Text) -> Self {
         let (stored, filename) = (stored.clone(), Text::EMPTY);
-        Self { kind, mime, source, stored, detail: None, filename, signature: None, with: None }
+        Self {
+            kind,
+            mime,
+            source,
+            stored,
+            detail: None,
+            filename,
+            signature: None,
+            other_members: None,
+        }
     }
 
     fn at(url: &Text, kind: MediaKind) -> Self {

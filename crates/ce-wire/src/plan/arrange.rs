@@ -37,9 +37,9 @@ pub(super) fn arrange<'a>(
         match item {
             Item::Thought(thought) => out.push(PlannedBlock::Thought(thought.into())),
             Item::Opaque(opaque) => out.push(PlannedBlock::Opaque(opaque.into(), None)),
-            Item::Media(with) => {
+            Item::Media(other_members) => {
                 if let Some(PlannedBlock::Media(mut media)) = media.next() {
-                    media.with = with;
+                    media.other_members = other_members;
                     out.push(PlannedBlock::Media(media));
                 }
             }

@@ -24,7 +24,7 @@ impl<'a> Plan<'a> {
         let mut returned = Returned::new(said, self.rules);
         let signed = returned.is_own && profile.reasoning.signs_calls;
         let mut batches = said.calls.chunks(profile.calls.max_in_a_message);
-        let (with, paused) = (returned.with.take(), returned.paused);
+        let (other_members, paused) = (returned.other_members.take(), returned.paused);
         self.resume = returned.resume.take();
 
         let start = self.blocks.len();
@@ -34,13 +34,13 @@ impl<'a> Plan<'a> {
         };
         self.add_content(said, own);
         self.add_calls(batches.next().unwrap_or_default(), signed, said);
-        self.restore(returned, start, with.is_some(), said);
+        self.restore(returned, start, other_members.is_some(), said);
         if self.blocks.len() == start {
             return self.report_empty(said);
         }
         let name = self.participant(said);
         let entry = self.close(Role::Assistant, origin, start);
-        (entry.name, entry.with, entry.paused) = (name, with, paused);
+        (entry.name, entry.other_members, entry.paused) = (name, other_members, paused);
         self.add_results(start, results, origin);
 
         for batch in batches {

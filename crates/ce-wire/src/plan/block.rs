@@ -18,7 +18,7 @@ pub(crate) struct Entry<'a> {
     pub(crate) name: Option<Text>,
     pub(crate) answers: Option<Answers<'a>>,
     /// Members that the message came with.
-    pub(crate) with: Option<Json>,
+    pub(crate) other_members: Option<Json>,
     /// Whether a cache marker goes at its end.
     pub(crate) marked: bool,
     /// Whether what follows it has just changed, or may.
@@ -158,7 +158,7 @@ impl PlannedCall<'_> {
     }
 
     /// That block's other members.
-    pub(crate) fn with(&self) -> Option<&Json> {
-        self.called.as_ref()?.with.as_ref()
+    pub(crate) fn other_members(&self) -> Option<&Json> {
+        self.called.as_ref()?.other_members.as_ref()
     }
 }

@@ -3,7 +3,7 @@
 use ce_core::{Content, Part, Passage, RepairKind, Role, Text};
 
 use super::returned::thought_in;
-use super::{Plan, PlannedBlock, Provenance, Said, Words, words};
+use super::{Plan, PlannedBlock, Provenance, Said, Words, fillers};
 use crate::import::ForeignBlock;
 use crate::media::{Media, MediaKind, Source};
 use crate::names::{is_participant_name, made_name};
@@ -36,7 +36,7 @@ impl<'a> Plan<'a> {
                 .any(|media| media.kind == MediaKind::File)
             && blocks.iter().all(|block| block.words().is_none())
         {
-            self.blocks.push(PlannedBlock::made(words::ATTACHED));
+            self.blocks.push(PlannedBlock::made(fillers::ATTACHED));
             self.report(RepairKind::BridgingTurn, said.id, "a file is given a word of text");
         }
         let name = self.participant(said);

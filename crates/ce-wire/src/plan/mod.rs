@@ -27,7 +27,7 @@ use results::Ids;
 pub(crate) use said::Said;
 
 /// What the planner makes up.
-pub(crate) mod words {
+pub(crate) mod fillers {
     use ce_core::Text;
 
     pub(crate) const USER_BRIDGE: Text = Text::from_static("Continue.");
@@ -222,7 +222,7 @@ impl<'a> Plan<'a> {
             origin,
             name: None,
             answers: None,
-            with: None,
+            other_members: None,
             marked: false,
             is_edge: false,
             joins: false,

@@ -6,7 +6,7 @@ use ce_core::{RepairKind, Role, Speaker, Text, ToolCall, Turn};
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::content::Own;
-use super::{Answers, Plan, PlannedBlock, Provenance, Said, words};
+use super::{Answers, Plan, PlannedBlock, Provenance, Said, fillers};
 use crate::RenderError;
 use crate::names::{first_free, is_call_id, made_id};
 use crate::profile::CallRules;
@@ -104,21 +104,21 @@ impl<'a> Plan<'a> {
     ) {
         let start = self.blocks.len();
         if result.is_error && !self.rules.profile.calls.error_flag {
-            self.blocks.push(PlannedBlock::made(words::FAILED));
+            self.blocks.push(PlannedBlock::made(fillers::FAILED));
         }
         let content = self.blocks.len();
         let later = self.add_content(result, Own::default());
         if !later.is_empty() {
             let detail = "a result's media follows in a user turn";
             self.report(RepairKind::MediaMoved, result.id, detail);
-            moved.push(PlannedBlock::made([words::ATTACHED_BY, &answers.id, ":"].concat()));
+            moved.push(PlannedBlock::made([fillers::ATTACHED_BY, &answers.id, ":"].concat()));
         }
         if self.blocks.len() == content && later.is_empty() {
             let detail = "an empty result is sent as a short note";
             self.report(RepairKind::EmptyResult, result.id, detail);
-            self.blocks.push(PlannedBlock::made(words::NO_OUTPUT));
+            self.blocks.push(PlannedBlock::made(fillers::NO_OUTPUT));
         } else if self.blocks.len() == content {
-            self.blocks.push(PlannedBlock::made(words::SEE_BELOW));
+            self.blocks.push(PlannedBlock::made(fillers::SEE_BELOW));
         }
         moved.extend(later);
         self.close(Role::Tool, origin, start).answers = Some(answers);

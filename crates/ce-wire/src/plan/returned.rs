@@ -19,7 +19,7 @@ pub(super) struct Returned {
     pub(super) loose_signature: Text,
     /// The digest of what a signature is bound to.
     pub(super) prefix: Text,
-    pub(super) with: Option<Json>,
+    pub(super) other_members: Option<Json>,
     pub(super) resume: Option<Json>,
     pub(super) paused: bool,
     pub(super) left: Left,
@@ -87,10 +87,10 @@ impl Returned {
             }
             _ => is_own,
         });
-        left.blocks.extend(replay.with.take_if(|_| !is_own).as_ref().map(name_of));
-        let Replay { prefix, with, resume, paused, .. } = replay;
+        left.blocks.extend(replay.other_members.take_if(|_| !is_own).as_ref().map(name_of));
+        let Replay { prefix, other_members, resume, paused, .. } = replay;
         let (resume, paused) = (resume.filter(|_| is_own), paused && is_own);
-        Self { items, is_own, loose_signature, prefix, with, resume, paused, left }
+        Self { items, is_own, loose_signature, prefix, other_members, resume, paused, left }
     }
 
     /// How many of the message's media parts this API made.

@@ -2,7 +2,7 @@
 
 use ce_core::{RepairKind, Role, Text};
 
-use super::{Entry, Plan, PlannedBlock, Provenance, words};
+use super::{Entry, Plan, PlannedBlock, Provenance, fillers};
 use crate::media::MediaKind;
 use crate::object::name_of;
 use crate::profile::{AfterResults, LateSystem};
@@ -144,10 +144,10 @@ impl Plan<'_> {
     fn add_bridge(&mut self, role: Role) {
         let (text, detail) = match role {
             Role::Assistant => (
-                words::ASSISTANT_BRIDGE,
+                fillers::ASSISTANT_BRIDGE,
                 "a short assistant turn is added where the target needs one",
             ),
-            _ => (words::USER_BRIDGE, "a short user turn is added where the target needs one"),
+            _ => (fillers::USER_BRIDGE, "a short user turn is added where the target needs one"),
         };
         self.blocks.push(PlannedBlock::made(text));
         self.close(role, Provenance::Bridge, self.blocks.len() - 1);

@@ -56,7 +56,7 @@ impl Draft {
         replay.prefix =
             turn.thoughts().next().map(|_| ticket.0.prefix.digest().clone()).unwrap_or_default();
         replay.paused = finish_reason == FinishReason::Paused;
-        replay.kept = self.kept.some();
+        replay.kept = self.kept.non_empty_json();
         replay.notes = ticket.0.notes.clone();
         // What a provider's own tool read is in the bill, which then says nothing of the prompt.
         let is_swollen = self.used_own_tool || replay.kept.is_some() || turn.has_opaque_blocks();
@@ -107,7 +107,7 @@ impl Draft {
         let last = self.pieces.iter().rfind(|piece| !matches!(piece.body, Body::Nothing));
         let is_midway = last.is_some_and(|piece| matches!(piece.body, Body::Opaque(_)));
         self.replay.paused = is_last && is_midway && self.target.api().pause == Pause::GoesLast;
-        self.replay.kept = self.kept.some();
+        self.replay.kept = self.kept.non_empty_json();
         let mut turn = Assembled::new(self.pieces);
         turn.pair_opaque_blocks(open);
         let stored = |(written, arguments): &(Written, Text)| ToolCall {
@@ -119,7 +119,7 @@ impl Draft {
         let needs_issuer = !turn.is_plain(signs_parts)
             || turn.thoughts().next().is_some()
             || calls.iter().any(|call| !call.thought_signature.is_empty())
-            || self.replay.with.is_some()
+            || self.replay.other_members.is_some()
             || self.replay.kept.is_some();
         let mut message = turn.into_message(self.replay, calls, signs_parts);
         message.metadata.take_if(|_| !needs_issuer);

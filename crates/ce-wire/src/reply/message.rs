@@ -32,15 +32,16 @@ impl Assembled {
                     (thought != Thought::default()).then_some(Item::Thought(thought))
                 }
                 Body::Call(call) => {
-                    let is_plain = call.called.kind.is_empty() && call.called.with.is_none();
+                    let is_plain =
+                        call.called.kind.is_empty() && call.called.other_members.is_none();
                     let item =
                         if is_plain { Item::Call } else { Item::Called(call.called.clone()) };
                     turn.calls.push((call, text.to_text()));
                     Some(item)
                 }
-                Body::Media(part, with) => {
+                Body::Media(part, other_members) => {
                     turn.media.push(part);
-                    Some(Item::Media(with))
+                    Some(Item::Media(other_members))
                 }
                 Body::Opaque(opaque) => Some(Item::Opaque(opaque)),
                 Body::Nothing => None,

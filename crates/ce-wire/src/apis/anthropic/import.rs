@@ -51,7 +51,7 @@ fn user_block(json: &Json, history: &mut History) -> Vec<Part> {
         return history.parts(Some(json));
     }
     let content = history.parts(block.get("content"));
-    history.answer(&block.text("tool_use_id"), &"".into(), content, block.is("is_error"));
+    history.answer(&block.text("tool_use_id"), &"".into(), content, block.is_true("is_error"));
     Vec::new()
 }
 

@@ -69,7 +69,7 @@ impl Fold for AnthropicFold {
                 }
             }
             "content_block_stop" => match self.open.remove(&index()) {
-                Some(open) if event.is("incomplete") => draft.drop_unfinished(open.at),
+                Some(open) if event.is_true("incomplete") => draft.drop_unfinished(open.at),
                 Some(open) => open.stop(draft),
                 None => {}
             },
@@ -114,7 +114,8 @@ impl Fold for AnthropicFold {
         draft.cached_for_an_hour = by_lifetime.count("ephemeral_1h_input_tokens").unwrap_or(0);
         // Code that waits for a call goes on only in its container.
         if !self.container.is_empty() && (draft.ending == Ending::Paused || draft.has_calls()) {
-            draft.replay.resume = Object::of_one("container", json_of(&self.container)).some();
+            draft.replay.resume =
+                Object::of_one("container", json_of(&self.container)).non_empty_json();
         }
     }
 }
@@ -176,8 +177,8 @@ impl Open {
                 let is_direct = block.object("caller").kind() == "direct";
                 let others: &[&str] =
                     if is_direct { &["toolset_name"] } else { &["caller", "toolset_name"] };
-                (call.called.with, call.set) =
-                    (block.only(others).some(), block.text("toolset_name"));
+                (call.called.other_members, call.set) =
+                    (block.only(others).non_empty_json(), block.text("toolset_name"));
                 (Body::Call(call), Text::EMPTY)
             }
             _ => (Body::Nothing, Text::EMPTY),

@@ -89,8 +89,10 @@ fn write_result(answers: &Answers<'_>, blocks: &[PlannedBlock<'_>], writer: &mut
         write_text(blocks, writer);
     }
     writer.optional("is_error", answers.is_error.then_some(&true));
-    if let Some(with) = answers.called.as_ref().and_then(|called| called.with.as_ref()) {
-        writer.optional("toolset_name", Object::of(with).get("toolset_name"));
+    if let Some(other_members) =
+        answers.called.as_ref().and_then(|called| called.other_members.as_ref())
+    {
+        writer.optional("toolset_name", Object::of(other_members).get("toolset_name"));
     }
 }
 
@@ -114,7 +116,7 @@ fn write_block(block: &PlannedBlock<'_>, writer: &mut Writer<'_>) {
         }
         PlannedBlock::Call(call) => {
             writer.field("type", "tool_use").field("id", &*call.id).field("name", &*call.name);
-            writer.key("input").raw(&call.arguments).members(call.with())
+            writer.key("input").raw(&call.arguments).members(call.other_members())
         }
         PlannedBlock::Opaque(opaque, _) => writer.members(Some(&opaque.block)),
     };

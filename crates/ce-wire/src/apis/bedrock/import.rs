@@ -51,7 +51,7 @@ fn body(body: &mut Object, history: &mut History) {
         body.list("tools").into_iter().chain(declared.map(|tool| function(&tool).to_json()));
     body.set("tools", json_of(&tools.collect::<Vec<_>>()));
     config.take("tools");
-    body.0.extend(config.some().map(|rest| ("toolConfig".into(), rest)));
+    body.0.extend(config.non_empty_json().map(|rest| ("toolConfig".into(), rest)));
 }
 
 fn function(tool: &Object) -> Object {

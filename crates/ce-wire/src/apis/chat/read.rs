@@ -45,7 +45,7 @@ struct ChatFold {
     has_refusal: bool,
     lists: IndexMap<usize, Vec<Json>>,
     /// The members that go back with the message.
-    with: Object,
+    other_members: Object,
     audio: Object,
     audio_data: Vec<Text>,
 }
@@ -79,19 +79,20 @@ impl Fold for ChatFold {
         draft.is_whole |= saw_done;
         self.calls.end(draft);
         if let Some(details) = self.reasoning.end(draft) {
-            self.with.set(reasoning::DETAILS, details);
+            self.other_members.set(reasoning::DETAILS, details);
         }
         for (&list, items) in &self.lists {
             let (key, goes_back) = LISTS[list];
             draft.used_own_tool |= items.iter().any(|item| item.may_contain("url_citation"));
-            if goes_back { &mut self.with } else { &mut draft.kept }.set(key, json_of(items));
+            if goes_back { &mut self.other_members } else { &mut draft.kept }
+                .set(key, json_of(items));
         }
         // Its id expires, so only its transcript can go back.
         if let Some(data) = join_base64(&self.audio_data).non_empty() {
             self.audio.set("data", json_of(data));
             draft.kept.set("audio", self.audio.to_json());
         }
-        draft.replay.with = self.with.some();
+        draft.replay.other_members = self.other_members.non_empty_json();
         if self.has_refusal && draft.ending == Ending::Stop {
             draft.ending = Ending::Refusal;
         }
@@ -156,7 +157,7 @@ impl ChatFold {
             }
         }
         if let Some(extra) = message.get("extra_content") {
-            self.with.set("extra_content", extra.clone());
+            self.other_members.set("extra_content", extra.clone());
         }
         let calls = message.objects("tool_calls");
         let older = message.object("function_call");

@@ -112,7 +112,7 @@ impl Chat<'_, '_> {
         }
         if first.role == Role::Assistant {
             self.write_step(blocks, writer);
-            writer.members(first.with.as_ref());
+            writer.members(first.other_members.as_ref());
         }
     }
 

@@ -39,9 +39,12 @@ fn arguments(body: &Object, model: &Text) -> Object {
     let mut config = Object([body.only(CONFIG).0, generation.only(GENERATION).0].concat());
     let mut extra = body.without(CONFIG).without(&["contents", "generationConfig"]);
     extra.0.extend(
-        generation.without(GENERATION).some().map(|rest| ("generationConfig".into(), rest)),
+        generation
+            .without(GENERATION)
+            .non_empty_json()
+            .map(|rest| ("generationConfig".into(), rest)),
     );
-    if let Some(extra) = extra.some() {
+    if let Some(extra) = extra.non_empty_json() {
         config.set("httpOptions", Object::of_one("extraBody", extra).to_json());
     }
     let mut arguments = body.only(&["contents"]);

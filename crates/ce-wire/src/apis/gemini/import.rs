@@ -36,7 +36,9 @@ const PLAIN_MEDIA: [&str; 3] = ["mimeType", "data", "fileUri"];
 fn body(body: &mut Object, history: &mut History) {
     if let Some(config) = body.take("config").as_ref().map(Object::of) {
         let beside = [&PROMPT[..], &SETTINGS].concat();
-        body.0.extend(config.without(&beside).some().map(|rest| ("generationConfig".into(), rest)));
+        body.0.extend(
+            config.without(&beside).non_empty_json().map(|rest| ("generationConfig".into(), rest)),
+        );
         body.0.extend(config.only(&beside).0);
     }
     let system = body.take("systemInstruction");

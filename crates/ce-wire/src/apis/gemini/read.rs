@@ -81,13 +81,13 @@ impl GeminiFold {
             draft.stop(&reason, &candidate.text("finishMessage"), ENDINGS);
             draft.is_whole = true;
         }
-        if let Some(resume) = candidate.only(&["continuationToken"]).some() {
+        if let Some(resume) = candidate.only(&["continuationToken"]).non_empty_json() {
             draft.replay.resume = Some(resume);
         }
     }
 
     fn take_part(&mut self, part: &Object, draft: &mut Draft) {
-        let (signature, is_thought) = (part.text("thoughtSignature"), part.is("thought"));
+        let (signature, is_thought) = (part.text("thoughtSignature"), part.is_true("thought"));
         if let Some(call) = part.get("functionCall") {
             self.take_call(&Object::of(call), &signature, draft);
         } else if part.without(&NOTES).without(&["text"]).is_empty() {
@@ -95,11 +95,11 @@ impl GeminiFold {
             add(draft, &part.text("text"), signature);
         } else if let Some(blob) = part.get("inlineData").map(Object::of).filter(|_| !is_thought) {
             let mut media = inline_part(&blob.text("mimeType"), &blob.text("data"));
-            let mut with = part.only(&["thoughtSignature"]);
+            let mut other_members = part.only(&["thoughtSignature"]);
             if let Part::Image { signature: own, .. } = &mut media {
-                (*own, with) = (signature, Object::default());
+                (*own, other_members) = (signature, Object::default());
             }
-            draft.open(Body::Media(media, with.some()));
+            draft.open(Body::Media(media, other_members.non_empty_json()));
         } else {
             draft.open(Body::Opaque(Opaque::new(as_the_api_spells(&part.to_json()))));
         }
@@ -119,7 +119,7 @@ impl GeminiFold {
                 written.is_cut |= partial::add(arguments, &partial).is_none();
             }
         }
-        if !call.is("willContinue") {
+        if !call.is_true("willContinue") {
             self.close_call(draft);
         }
     }

@@ -98,5 +98,5 @@ fn write_media(media: &Media, writer: &mut Writer<'_>) {
     writer
         .key(outer)
         .object(|writer| _ = writer.field("mimeType", &media.mime).field(inner, value));
-    writer.members(media.with.as_ref());
+    writer.members(media.other_members.as_ref());
 }

@@ -34,7 +34,7 @@ pub(super) fn put(item: &Object, at: usize, is_done: bool, draft: &mut Draft) {
             let thought = Thought {
                 id: item.text("id"),
                 summary: item.objects("summary").iter().map(|part| part.text("text")).collect(),
-                with: item.only(&["signature", "format"]).some(),
+                other_members: item.only(&["signature", "format"]).non_empty_json(),
                 ..Thought::new(&content, &item.text("encrypted_content"))
             };
             let shown = thought.texts().map(Text::as_str).collect::<Vec<_>>().join("\n\n");
@@ -71,8 +71,9 @@ fn call(item: &Object, kind: &str, name: Text) -> Body {
     };
     let mut written = Written::new(item.text("call_id"), name);
     written.called.kind = Text::new(kind);
-    written.called.with =
-        item.only(&[&["namespace", "caller", "environment", "async"], required].concat()).some();
+    written.called.other_members = item
+        .only(&[&["namespace", "caller", "environment", "async"], required].concat())
+        .non_empty_json();
     Body::Call(written)
 }
 
@@ -82,7 +83,7 @@ fn image(item: &Object) -> Option<Body> {
     let is_image = item.kind() == "image_generation_call" && !data.is_empty() && format != "svg";
     is_image.then(|| {
         let part = inline_part(&format!("image/{}", format.or(&"png".into())), &data);
-        Body::Media(part, item.without(&["result"]).some())
+        Body::Media(part, item.without(&["result"]).non_empty_json())
     })
 }
 

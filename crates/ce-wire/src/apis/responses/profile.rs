@@ -203,7 +203,7 @@ fn is_encrypted(thought: &Thought) -> bool {
 
 /// Whether a compatible server gave the reasoning itself, or a signature of its own for it.
 fn is_readable(thought: &Thought) -> bool {
-    !thought.id.is_empty() && (!thought.text.is_empty() || thought.with.is_some())
+    !thought.id.is_empty() && (!thought.text.is_empty() || thought.other_members.is_some())
 }
 
 fn own_tool(tool: &Object) -> Option<Vec<Callable>> {

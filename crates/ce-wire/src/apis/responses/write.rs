@@ -79,8 +79,10 @@ fn write_input(plan: &Plan<'_>, entry: &Entry<'_>, writer: &mut Writer<'_>) {
     let kind = answers.called.as_ref().and_then(|called| called.kind.non_empty());
     writer.key("type").joined([kind.unwrap_or(&"function_call".into()), &"_output".into()]);
     writer.field("call_id", &*answers.id);
-    if let Some(with) = answers.called.as_ref().and_then(|called| called.with.as_ref()) {
-        writer.optional("caller", Object::of(with).get("caller"));
+    if let Some(other_members) =
+        answers.called.as_ref().and_then(|called| called.other_members.as_ref())
+    {
+        writer.optional("caller", Object::of(other_members).get("caller"));
     }
     match kind.map(Text::as_str) {
         None | Some(CUSTOM_CALL) => write_content(writer.key("output")),
@@ -148,7 +150,9 @@ fn write_item(block: &PlannedBlock<'_>, writer: &mut Writer<'_>) {
         PlannedBlock::Call(call) => write_call(call, writer),
         PlannedBlock::Thought(thought) => write_reasoning(thought, writer),
         PlannedBlock::Media(media) => {
-            writer.members(media.with.as_ref()).optional("result", media.payload().as_ref());
+            writer
+                .members(media.other_members.as_ref())
+                .optional("result", media.payload().as_ref());
         }
         PlannedBlock::Opaque(opaque, _) => _ = writer.members(Some(&opaque.block)),
     });
@@ -174,7 +178,7 @@ fn write_message(words: &Words<'_>, span: Option<&TextBlock>, writer: &mut Write
 
 fn write_call(call: &PlannedCall<'_>, writer: &mut Writer<'_>) {
     let kind = Some(call.kind()).filter(|kind| !kind.is_empty()).unwrap_or("function_call");
-    writer.field("type", kind).field("call_id", &*call.id).members(call.with());
+    writer.field("type", kind).field("call_id", &*call.id).members(call.other_members());
     match CLIENT_CALLS.iter().find(|(known, ..)| *known == kind) {
         Some((.., key)) => writer.key(key).raw(&arguments::as_object(&call.arguments).0),
         None if kind == CUSTOM_CALL => {
@@ -198,5 +202,5 @@ fn write_reasoning(thought: &Thought, writer: &mut Writer<'_>) {
         write_texts("reasoning_text", std::slice::from_ref(&thought.text), writer.key("content"));
     }
     writer.optional("encrypted_content", thought.signature.non_empty());
-    writer.members(thought.with.as_ref());
+    writer.members(thought.other_members.as_ref());
 }
