@@ -8,7 +8,7 @@ use ce_report::Report;
 
 /// Prints one model's entry, or a table of all that are listed.
 pub(crate) fn run(id: Option<&str>) -> Result<()> {
-    let Some(id) = id else { return output::print_styled(&table().0) };
+    let Some(id) = id else { return output::print_styled(table().styled()) };
     let model = Model::named(id);
     if model.family.is_none() {
         output::say(&format!("{id} is of no known family, so this entry has no rule"));

@@ -16,6 +16,7 @@ pub(crate) static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::defau
 pub(crate) struct Passed([AtomicU64; 1 << SLOT_BITS]);
 
 impl Passed {
+    #[expect(clippy::large_stack_arrays, reason = "it only makes statics")]
     pub(crate) const fn new() -> Self {
         Self([const { AtomicU64::new(0) }; 1 << SLOT_BITS])
     }

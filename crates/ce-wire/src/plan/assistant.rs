@@ -143,7 +143,7 @@ impl<'a> Plan<'a> {
         let last_text = || blocks.iter().rposition(|block| block.words().is_some());
         match first_call.or_else(last_text).map(|at| &mut blocks[at]) {
             Some(PlannedBlock::Text(_, span @ None)) => {
-                *span = loose.map(|it| TextBlock::signed(it).into())
+                *span = loose.map(|it| TextBlock::signed(it).into());
             }
             Some(PlannedBlock::Call(PlannedCall { signature: signature @ None, .. })) => {
                 let stand_in = self.rules.profile.reasoning.stand_in_signature;
