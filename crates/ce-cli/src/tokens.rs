@@ -12,9 +12,15 @@ use ce_report::{Report, share};
 pub(crate) fn run(args: &TokensArgs) -> Result<()> {
     let setup = Setup::new(&args.request_args)?;
     let counter = setup.counter.as_deref().unwrap_or(&Estimator);
-    let counts =
-        setup.engine.count_tokens(&setup.read(&args.file, args.from)?, counter).map_err(plain)?;
-    if args.json { output::print_json(&counts) } else { output::print_styled(&table(&counts).0) }
+    let counts = setup
+        .engine
+        .count_tokens(&setup.read(&args.input.file, args.input.from)?, counter)
+        .map_err(plain)?;
+    if args.json {
+        output::print_json(&counts)
+    } else {
+        output::print_styled(table(&counts).styled())
+    }
 }
 
 fn table(counts: &TokenReport) -> Report {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts, Tool};
+use ce_core::{Context, FnProcessor, Layout, Processor, TargetCosts};
 use ce_models::Model;
 use ce_processors::engine_tools::{self, Answering, EngineTool};
 use ce_processors::{BudgetSetup, TextMemo};
@@ -131,7 +131,7 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
         EngineTool::ActivateSkill.offer(context);
     }
     if request.budget.as_ref().is_some_and(|budget| budget.recall == Some(true))
-        && !measures.is_some_and(|it| first_function_would_clash(context, &it.settings))
+        && !measures.is_some_and(|it| it.settings.first_function_would_clash(&context.tools))
     {
         EngineTool::Recall.offer(context);
     }
@@ -143,12 +143,4 @@ fn offer_tools(context: &mut Context<'_>, request: &Request, measures: Option<&M
         let most_tokens = request.window(settings).map_or(usize::MAX, |window| window / 10);
         engine_tools::hide_tools(context, &keep, most_tokens, counter, *costs);
     }
-}
-
-/// Gemini before 3 takes functions with neither a schema nor its own tools, which matter more.
-fn first_function_would_clash(context: &Context<'_>, settings: &Settings) -> bool {
-    let has_schema = settings.common.iter().any(|(key, _)| key == "response_format");
-    (has_schema || !context.tools.is_empty())
-        && context.tools.iter().all(Tool::is_provided)
-        && settings.model_entry().is_ok_and(|model| model.schema_excludes_tools())
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ChatTools, Counting, Effort, Efforts, Family, ForcedTool, ImageTokens, Limits, Media, Prices,
-    ReasoningField, Sampling, Tokenizer,
+    ChatTools, Counting, Effort, Efforts, Family, ForcedTool, ImageTokens, Limits, MediaTaken,
+    Prices, ReasoningField, Sampling, Tokenizer,
 };
 
 /// All that is known of a model. The default is an unknown one, which refuses no setting.
@@ -34,7 +34,7 @@ pub struct Model {
     pub counting: Counting,
 
     /// What it takes beside text.
-    pub media: Media,
+    pub media: MediaTaken,
     /// Takes images inside a tool's result, on Gemini and Bedrock, which leave that to the model.
     pub images_in_results: bool,
     /// How it bills an image.
@@ -105,7 +105,7 @@ impl Default for Model {
             prices: None,
             tokenizer: None,
             counting: Counting::default(),
-            media: Media::default(),
+            media: MediaTaken::default(),
             images_in_results: false,
             image_tokens: None,
             limits: Limits::default(),
@@ -141,11 +141,6 @@ impl Model {
     /// The effort to send for `wanted`, or `None` if the model takes no effort.
     pub fn nearest_effort(&self, wanted: Effort) -> Option<Effort> {
         self.efforts.unwrap_or(Efforts::ALL).nearest(wanted)
-    }
-
-    /// As [`Model::nearest_effort`], on OpenAI's Chat Completions.
-    pub fn nearest_chat_effort(&self, wanted: Effort) -> Option<Effort> {
-        self.efforts.unwrap_or(Efforts::ALL).without(self.efforts_refused_on_chat).nearest(wanted)
     }
 
     /// Whether an effort has to be sent as a budget, as to Gemini 2.5 and Claude Sonnet 4.5.

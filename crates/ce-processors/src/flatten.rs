@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use crate::emptiness::is_leftover;
 use crate::report::Report;
-use crate::user_text::guard_content;
+use crate::user_text::disown_result;
 
 pub(crate) const UNOPENED: &str = "left out messages that a card of this role does not hold";
 
@@ -224,7 +224,7 @@ impl Flat<'_> {
             match pin.role {
                 // Its call went into the summary, so as a result it would be dropped.
                 Role::Tool => {
-                    guard_content(&mut pin.content);
+                    disown_result(&mut pin.content, |_| true);
                     pin.role = Role::Unknown;
                 }
                 Role::AssistantGroup if !is_card(&pin) => pin.role = Role::Assistant,

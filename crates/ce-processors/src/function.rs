@@ -1,8 +1,10 @@
 //! Which function a call or a result is of.
 
-use ce_core::{Message, ToolCall};
+use ce_core::{Message, Passage, ToolCall};
 use ce_tools::SEPARATOR;
 use foldhash::HashSet;
+
+pub(crate) const NO_SUCH_SKILL: &str = "There is no such skill.";
 
 /// The function behind a call or a result, however that is stored.
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ impl<'a> Function<'a> {
     }
 
     /// Whether the function turns on a skill or a tool, so that its result is an instruction.
-    pub(crate) fn activates(self) -> bool {
+    fn activates(self) -> bool {
         if self.is_engines {
             return self.api_name == ToolCall::ACTIVATE_SKILL;
         }
@@ -69,4 +71,12 @@ impl<'a> Function<'a> {
 /// Whether a result is one that the engine gives.
 pub(crate) fn is_open(result: &Message) -> bool {
     result.trace.index.is_none() && result.plugin.as_ref().is_some_and(|it| it.is_engines())
+}
+
+/// Whether a result is that of a call that turned on a skill or a tool. Any model can write such a
+/// call, so one that failed has no standing.
+pub(crate) fn has_activated(function: Function<'_>, result: &Message) -> bool {
+    function.activates()
+        && result.error.is_none()
+        && !result.content.passages().flat_map(Passage::texts).eq([NO_SUCH_SKILL])
 }

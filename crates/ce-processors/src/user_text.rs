@@ -1,6 +1,6 @@
-//! Keeping what a user typed from posing as ours.
+//! Keeping what is sent as the user's from posing as ours.
 
-use ce_core::{Content, Context, Message, Passage, Role};
+use ce_core::{Content, Context, Json, Message, Part, Passage, Role, Text};
 
 /// Escapes the wrapper's markers in users' messages, unless the context trusts their text. It must
 /// run before any block is added to one.
@@ -48,10 +48,25 @@ fn guard(messages: &mut [Message], are_rows: bool) {
 }
 
 /// Keeps what is sent as a user message from forging the wrapper.
-pub(crate) fn guard_content(content: &mut Content) {
+fn guard_content(content: &mut Content) {
     for segment in content.passages_mut().flat_map(Passage::segments_mut) {
         if segment.text.may_contain("<!--") {
             segment.text = ce_slots::guard(&segment.text, &[]);
         }
     }
+}
+
+/// Readies a result to be sent as a user message. The blocks that `is_data` picks become their JSON
+/// text, since in a user message an API would act on them.
+pub(crate) fn disown_result(content: &mut Content, is_data: impl Fn(&Json) -> bool) {
+    if let Content::Parts(parts) = content {
+        for part in parts {
+            if let Part::Other(json) = part
+                && is_data(json)
+            {
+                *part = Passage::from(Text::from(json.readable())).into();
+            }
+        }
+    }
+    ce_slots::disown(content);
 }

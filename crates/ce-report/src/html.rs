@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ce_messages::explain::{Diff, Explanation, FRAMING, Segment};
+use ce_messages::explain::{Diff, Explanation, FRAMING, PromptSegment};
 
 use crate::harmless::is_control;
+use crate::sentences::{describe, headline, location, preview};
 use crate::table::{percent, share};
-use crate::words::{describe, headline, location, preview};
 
 const PREVIEW_CHARS: usize = 120;
 
@@ -55,6 +55,27 @@ pub(crate) fn head(title: &str, out: &mut Formatter<'_>) -> fmt::Result {
     writeln!(out, r#"<meta http-equiv="Content-Security-Policy" content="{policy}">"#)?;
     writeln!(out, "<title>ce explain</title>\n<style>\n{}</style>", include_str!("page.css"))?;
     writeln!(out, "<h1>{title}</h1>")
+}
+
+/// A heading that starts with `>` is that of a column of numbers.
+pub(crate) fn table<const N: usize>(
+    title: &str,
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    out: &mut Formatter<'_>,
+) -> fmt::Result {
+    let class = |heading: &str| if heading.starts_with('>') { r#" class="number""# } else { "" };
+    write!(out, "<h2>{title}</h2><table><tr>")?;
+    for heading in headings {
+        write!(out, "<th{}>{}", class(heading), heading.trim_start_matches('>'))?;
+    }
+    for row in rows {
+        write!(out, "\n<tr>")?;
+        for (cell, heading) in row.iter().zip(headings) {
+            write!(out, "<td{}>{}", class(heading), Shown(cell))?;
+        }
+    }
+    writeln!(out, "</table>")
 }
 
 struct Sections<'a> {
@@ -124,14 +145,12 @@ impl Sections<'_> {
         if self.explanation.cuts.is_empty() {
             return Ok(());
         }
-        writeln!(
-            out,
-            r#"<h2>What the budget saved</h2><table><tr><th>Cut<th class="number">Tokens"#
-        )?;
-        for cut in &self.explanation.cuts {
-            writeln!(out, r#"<tr><td>{}<td class="number">{}"#, cut.name, cut.saved_tokens)?;
-        }
-        writeln!(out, "</table>")
+        let rows = self
+            .explanation
+            .cuts
+            .iter()
+            .map(|cut| [cut.name.to_owned(), cut.saved_tokens.to_string()]);
+        table("What the budget saved", ["Cut", ">Tokens"], rows, out)
     }
 
     fn cache(&self, diff: &Diff, out: &mut Formatter<'_>) -> fmt::Result {
@@ -216,11 +235,11 @@ impl Sections<'_> {
 
     fn segment(
         &self,
-        segment: &Segment,
+        segment: &PromptSegment,
         prefix_end: Option<usize>,
         out: &mut Formatter<'_>,
     ) -> fmt::Result {
-        let Segment { origin, kind, tokens, text, .. } = segment;
+        let PromptSegment { origin, kind, tokens, text, .. } = segment;
         write!(out, "<small>{} · {} · {tokens} tokens</small>", Shown(origin), kind.as_str())?;
         // A browser drops the line break that opens a `pre`, so the text's own one is kept.
         writeln!(out, r#"<pre style="--hue:{}">"#, self.hue(origin))?;
@@ -233,10 +252,10 @@ impl Sections<'_> {
     }
 }
 
-fn tokens(segments: &[Segment]) -> usize {
+fn tokens(segments: &[PromptSegment]) -> usize {
     segments.iter().map(|segment| segment.tokens).sum()
 }
 
-fn anchor(segment: &Segment) -> String {
+fn anchor(segment: &PromptSegment) -> String {
     segment.message.map_or("tools".to_owned(), |index| format!("m{index}"))
 }

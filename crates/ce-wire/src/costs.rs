@@ -13,8 +13,9 @@ use crate::media::Media;
 use crate::names::{is_property_name, made_name};
 use crate::params::Params;
 use crate::passed::SEED;
-use crate::plan::{Block, Call, Entry, Plan, Said, Words, words};
-use crate::profile::{AfterResults, Profile, Rules};
+use crate::plan::{Entry, Plan, PlannedBlock, PlannedCall, Said, Words, fillers};
+use crate::profile::{AfterResults, Profile};
+use crate::rules::Rules;
 use crate::tools::{self, Offered};
 use crate::{Settings, Target, arguments};
 
@@ -40,6 +41,7 @@ impl Target {
 
 /// A target's costs. With none they are `openai-chat`'s, except that no media becomes a note, since
 /// the prompt is then printed with all of it.
+#[doc(hidden)]
 pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCosts + use<> {
     let named = target.unwrap_or(Target::PLAIN);
     let params =
@@ -53,8 +55,7 @@ pub fn costs_for(target: Option<Target>, settings: &Settings) -> impl TargetCost
         (turns.user_at_both_ends, turns.alternates) = (false, false);
         turns.after_results = AfterResults::Nothing;
     }
-    let system = ["system", "instructions", "systemInstruction"];
-    let system = system.into_iter().filter_map(|key| Some(params.get(key)?.to_string().into()));
+    let system = params.given_system(named).map(|system| system.to_string().into()).into_iter();
     let tools = params.tools.iter().flatten().map(|tool| tool.compact().into());
     let format = params.format_text();
     let counting = rules.model.counting;
@@ -95,7 +96,7 @@ impl TargetCosts for Costs {
         REQUEST
             + self.hidden
             + tools
-            + ends * bridge(&words::USER_BRIDGE, counter)
+            + ends * bridge(&fillers::USER_BRIDGE, counter)
             + given.sum::<usize>()
     }
 
@@ -151,7 +152,7 @@ impl TargetCosts for Costs {
         let plan = Plan::of_message(&self.rules, message);
         if plan.entries.is_empty() {
             // If every message turns out to be empty, a bridge stands for them.
-            return bridge(&words::USER_BRIDGE, counter);
+            return bridge(&fillers::USER_BRIDGE, counter);
         }
         let meter = Meter { rules: &self.rules, counter };
         let has_thought =
@@ -168,7 +169,7 @@ struct Meter<'a> {
 }
 
 impl Meter<'_> {
-    fn entry(&self, entry: &Entry<'_>, blocks: &[Block<'_>]) -> usize {
+    fn entry(&self, entry: &Entry<'_>, blocks: &[PlannedBlock<'_>]) -> usize {
         let profile = &self.rules.profile;
         let is_split = profile.turns.blocks_are_messages && entry.role == Role::Assistant;
         let parts = blocks.iter().filter(|block| block.call().is_none()).count();
@@ -177,11 +178,11 @@ impl Meter<'_> {
         let tagged = blocks.len() - parts + usize::from(entry.answers.is_some());
         tokens += self.rules.model.counting.message as usize * (1 + 3 * tagged);
         tokens += entry.name.as_ref().map_or(0, |name| PART + self.text(name));
-        tokens += self.json(entry.with.as_ref());
+        tokens += self.json(entry.other_members.as_ref());
         if let Some(answers) = &entry.answers {
             tokens += RESULT + self.text(&answers.id);
             if profile.turns.after_results != AfterResults::Nothing {
-                tokens += bridge(&words::ASSISTANT_BRIDGE, self.counter);
+                tokens += bridge(&fillers::ASSISTANT_BRIDGE, self.counter);
             }
         }
         let is_answer =
@@ -189,15 +190,15 @@ impl Meter<'_> {
         if profile.turns.alternates && (is_answer || entry.name.is_some())
             || profile.reasoning.opens_turn && blocks.iter().any(|block| block.thought().is_some())
         {
-            tokens += bridge(&words::USER_BRIDGE, self.counter);
+            tokens += bridge(&fillers::USER_BRIDGE, self.counter);
         }
         tokens + blocks.iter().map(|block| self.block(block)).sum::<usize>()
     }
 
     /// What a signature or encrypted data stands for is unknown, but its base64 has more tokens.
-    fn block(&self, block: &Block<'_>) -> usize {
+    fn block(&self, block: &PlannedBlock<'_>) -> usize {
         match block {
-            Block::Text(words, span) => {
+            PlannedBlock::Text(words, span) => {
                 let labels = span.as_ref().map_or(0, |span| {
                     let citations = span.citations.iter().map(|it| self.json(Some(it)));
                     self.text(&span.signature) + self.text(&span.phase) + citations.sum::<usize>()
@@ -209,17 +210,17 @@ impl Meter<'_> {
                         Words::Made(text) => self.text(text),
                     }
             }
-            Block::Media(media) => {
+            PlannedBlock::Media(media) => {
                 let signature = media.signature.as_ref().map_or(0, |it| self.text(it));
-                self.media(media) + signature + self.json(media.with.as_ref())
+                self.media(media) + signature + self.json(media.other_members.as_ref())
             }
-            Block::Thought(thought) => {
+            PlannedBlock::Thought(thought) => {
                 let texts = thought.texts().chain([&thought.signature, &thought.id]);
                 let texts = texts.map(|text| self.text(text)).sum::<usize>();
-                MESSAGE + texts + self.json(thought.with.as_ref())
+                MESSAGE + texts + self.json(thought.other_members.as_ref())
             }
-            Block::Call(call) => self.call(call),
-            Block::Opaque(opaque, _) => {
+            PlannedBlock::Call(call) => self.call(call),
+            PlannedBlock::Opaque(opaque, _) => {
                 let stand_in_answer = opaque.asks.non_empty().map_or(0, |id| CALL + self.text(id));
                 let block = || self.json(Some(&opaque.block));
                 MESSAGE
@@ -230,13 +231,13 @@ impl Meter<'_> {
     }
 
     fn media(&self, media: &Media) -> usize {
-        let tokens =
-            media.text().map_or_else(|| media.tokens(self.rules), |it| CALL + self.text(&it));
+        let as_media = || media.tokens(&self.rules.model, self.rules.profile.media.image_tokens);
+        let tokens = media.text().map_or_else(as_media, |it| CALL + self.text(&it));
         // A limit may put a note in its place.
         tokens.max(self.text(&media.note(Media::OVER_LIMIT)))
     }
 
-    fn call(&self, call: &Call<'_>) -> usize {
+    fn call(&self, call: &PlannedCall<'_>) -> usize {
         let rules = &self.rules.profile.calls;
         let names = self.text(&call.name) * if rules.result_repeats_name { 2 } else { 1 };
         let arguments = if rules.restricts_argument_names {
@@ -247,7 +248,11 @@ impl Meter<'_> {
         };
         let signature = call.signature.as_ref().map_or(0, |signature| self.text(signature));
         // A result repeats some of its call's other members.
-        CALL + self.text(&call.id) + names + arguments + signature + 2 * self.json(call.with())
+        CALL + self.text(&call.id)
+            + names
+            + arguments
+            + signature
+            + 2 * self.json(call.other_members())
     }
 
     fn text(&self, text: &Text) -> usize {

@@ -22,6 +22,10 @@ impl Object {
         json.is_object().then(|| json.parse().ok()).flatten().unwrap_or_default()
     }
 
+    pub(crate) fn of_one(key: &'static str, value: Json) -> Self {
+        Self(vec![(key.into(), value)])
+    }
+
     pub(crate) fn members(&self) -> impl Iterator<Item = &(Text, Json)> {
         self.0.iter().filter(|(_, value)| !value.is_null())
     }
@@ -39,7 +43,7 @@ impl Object {
         self.get(key).is_some()
     }
 
-    pub(crate) fn is(&self, key: &str) -> bool {
+    pub(crate) fn is_true(&self, key: &str) -> bool {
         self.get(key).is_some_and(|value| value.as_str() == "true")
     }
 
@@ -83,7 +87,7 @@ impl Object {
         taken.map(|(_, value)| value).filter(|value| !value.is_null()).last()
     }
 
-    pub(crate) fn is_among(key: &str, keys: &[&str]) -> bool {
+    fn is_among(key: &str, keys: &[&str]) -> bool {
         keys.iter().any(|known| same_key(known, key))
     }
 
@@ -103,7 +107,7 @@ impl Object {
     }
 
     /// The object, if it has a member.
-    pub(crate) fn some(&self) -> Option<Json> {
+    pub(crate) fn non_empty_json(&self) -> Option<Json> {
         (!self.is_empty()).then(|| self.to_json())
     }
 }
@@ -125,6 +129,14 @@ pub(crate) fn joined(texts: Vec<Text>) -> Text {
         Ok([only]) => only,
         Err(texts) => texts.iter().map(Text::as_str).collect::<String>().into(),
     }
+}
+
+/// What a repair calls a block: its type, or else its first key.
+pub(crate) fn name_of(block: &Json) -> Text {
+    let block = Object::of(block);
+    let name = block.get("type").and_then(Json::as_text);
+    let name = name.or_else(|| Some(block.members().next()?.0.clone())).unwrap_or_default();
+    name.slice(&name[..name.floor_char_boundary(64)])
 }
 
 pub(crate) fn json_of(value: &(impl WriteJson + ?Sized)) -> Json {

@@ -9,7 +9,7 @@ use ce_tools::Manifest;
 use crate::bound::BoundTo;
 use crate::params::Params;
 use crate::plan::Plan;
-use crate::profile::Rules;
+use crate::rules::Rules;
 use crate::{Asked, Loss, RenderError, Settings, Target, Ticket};
 
 impl Target {
@@ -24,20 +24,11 @@ impl Target {
         settings: &Settings,
         out: &mut Vec<u8>,
     ) -> Result<Vec<Repair>, RenderError> {
-        self.write(prompt, settings, &mut Writer::new(out))
+        self.with_plan(prompt, settings, false, |plan| write(plan, settings, &mut Writer::new(out)))
     }
 
-    /// Like [`render`](Self::render), to a writer. After an error nothing has been written.
-    pub fn write(
-        self,
-        prompt: &Prompt,
-        settings: &Settings,
-        writer: &mut Writer<'_>,
-    ) -> Result<Vec<Repair>, RenderError> {
-        self.with_plan(prompt, settings, false, |plan| write(plan, settings, writer))
-    }
-
-    /// Like [`write`](Self::write), and gives the ticket that reads the reply.
+    /// Like [`render`](Self::render), to a writer, and gives the ticket that reads the reply.
+    #[doc(hidden)]
     pub fn write_with_ticket(
         self,
         asked: &Asked<'_>,
@@ -51,6 +42,7 @@ impl Target {
 
     /// Like [`write_with_ticket`](Self::write_with_ticket), where the ticket may keep the prompt.
     /// It then makes the prompt's digest only if the reply has thinking, or if it is saved.
+    #[doc(hidden)]
     pub fn write_shared(
         self,
         prompt: &Arc<Prompt>,

@@ -2,12 +2,13 @@
 
 use std::hash::Hash;
 
-use ce_core::{Json, Text};
+use ce_core::{Json, Text, Tool};
 use ce_models::Model;
 use serde::{Deserialize, Serialize};
 
-use crate::object::Object;
+use crate::object::{Object, json_of};
 use crate::params::{Params, refused};
+use crate::tools::has_function;
 use crate::{RenderError, Target};
 
 /// Other APIs' settings that no application would mean anything else by.
@@ -44,6 +45,7 @@ pub struct Settings {
 
 impl Settings {
     /// The fields of OpenAI's that an application may have its own use for at the top level.
+    #[doc(hidden)]
     pub const AMBIGUOUS: [&str; 3] = ["user", "metadata", "store"];
 
     /// Settings that only name a model.
@@ -52,6 +54,7 @@ impl Settings {
     }
 
     /// The keys at the top level of a request that belong in `common`.
+    #[doc(hidden)]
     pub fn common_keys() -> impl Iterator<Item = &'static str> {
         let api = Target::PLAIN.api();
         let portable = api.paths.iter().map(|&(_, path)| path).filter(|path| !path.contains('.'));
@@ -68,8 +71,29 @@ impl Settings {
     }
 
     /// The tools that `tool_choice` names, whether it forces one or allows several.
+    #[doc(hidden)]
     pub fn chosen_tools(&self) -> Vec<Text> {
         Params::read(self, Target::PLAIN).map(|params| params.chosen_tools()).unwrap_or_default()
+    }
+
+    /// Whether `stream` is set, at the top level, in `params` or in an imported body.
+    #[doc(hidden)]
+    pub fn asks_for_stream(&self) -> bool {
+        Params::read(self, Target::PLAIN).is_ok_and(|params| params.asks_for_stream())
+    }
+
+    /// Whether adding a function to `tools` would cost the request its output format or a provider's
+    /// own tool. Gemini before 3 takes functions with neither.
+    #[doc(hidden)]
+    pub fn first_function_would_clash(&self, tools: &[Tool]) -> bool {
+        let would_clash = |params: Params| {
+            let given = params.tools.iter().flatten().cloned();
+            let all: Vec<_> = tools.iter().map(json_of).chain(given).collect();
+            (params.asks_for_format() || !all.is_empty()) && !all.iter().any(has_function)
+        };
+        tools.iter().all(Tool::is_provided)
+            && self.model_entry().is_ok_and(|model| model.schema_excludes_tools())
+            && Params::read(self, Target::PLAIN).is_ok_and(would_clash)
     }
 
     /// All that decides how a message is sent, as it is spelt.
@@ -99,10 +123,7 @@ impl Settings {
 pub(crate) fn overridden(model: &Model, info: Option<&Json>) -> Result<Model, RenderError> {
     let Some(info) = info else { return Ok(*model) };
     let info = info.parse().map_err(|error| refused("modelInfo", error.cause))?;
-    model.with(&info).map_err(|error| match error.field {
-        Some(field) => refused(&format!("modelInfo.{field}"), error.reason),
-        None => refused("modelInfo", error.reason),
-    })
+    model.with(&info).map_err(|error| refused(&error.path(), error.reason))
 }
 
 /// The settings of an API's body. That API gets them all, and any other the portable ones.

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use ce_core::json::Writer;
 use ce_core::{Context, Metadata, Passage, Prompt, Stats, Text};
-use ce_wire::{Arguments, Language, Target, Ticket};
+use ce_wire::{ClientArguments, Language, Target, Ticket};
 
 use crate::explain::{Circumstances, Explanation};
 use crate::{Built, Engine, Error, Request};
@@ -54,7 +54,7 @@ impl Turn {
         target: Target,
         history: History,
     ) -> Result<Self, Error> {
-        let streams = request.stream.as_ref().is_some_and(|it| it.as_str() == "true");
+        let streams = target.streams_by_path() && request.given_settings().asks_for_stream();
         let held = request.stream.take_if(|_| target.streams_by_path());
         let circumstances = Circumstances::of(request);
         request.stream = request.stream.take().or(held);
@@ -103,7 +103,7 @@ impl Turn {
     }
 
     /// The same request as the API's official client takes it.
-    pub fn arguments(&self, language: Language) -> Result<Arguments, Error> {
+    pub fn arguments(&self, language: Language) -> Result<ClientArguments, Error> {
         Ok(self.target().arguments(
             &self.body,
             &self.circumstances.settings.model_name(),

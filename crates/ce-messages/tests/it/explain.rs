@@ -1,6 +1,6 @@
 //! Every byte of a prompt has an origin, and so has a cache miss.
 
-use ce_messages::explain::Kind;
+use ce_messages::explain::PromptSegmentKind;
 use serde_json::{Value, json};
 
 use crate::damage;
@@ -16,15 +16,17 @@ fn the_segments_make_up_the_prompt() {
         let (prompt, explained) =
             (engine.build(&request).unwrap().prompt, engine.explain(&request, None).unwrap());
         for (at, turn) in prompt.messages.iter().enumerate() {
-            let segments =
-                explained.segments.iter().filter(|s| s.message == Some(at) && s.kind == Kind::Text);
+            let segments = explained
+                .segments
+                .iter()
+                .filter(|s| s.message == Some(at) && s.kind == PromptSegmentKind::Text);
             assert_eq!(
                 segments.map(|segment| segment.text.as_str()).collect::<String>(),
                 turn.content.passages().map(|passage| passage.to_str()).collect::<String>()
             );
         }
         assert_eq!(
-            explained.segments.iter().filter(|s| s.kind == Kind::Tool).count(),
+            explained.segments.iter().filter(|s| s.kind == PromptSegmentKind::Tool).count(),
             prompt.tools.len()
         );
         assert_eq!(
@@ -136,4 +138,17 @@ fn a_run_shows_each_call_and_what_other_settings_would_cost() {
     assert_eq!((run.calls.len(), misses), (40, vec![(20, "TodosInjector"), (30, "time")]));
     let costs: Vec<_> = run.totals.iter().map(|total| total.relative_cost).collect();
     assert!(costs[3] < costs[1] && costs[1] < costs[0] && costs[2] < costs[0], "{costs:?}");
+}
+
+#[test]
+fn a_run_is_priced_at_the_lifetime_that_is_sent() {
+    let cost = |key: &str, value: Value| {
+        let rows = json!([{"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}]);
+        let request = load(&json!({"model": "claude-sonnet-4-5", "messages": rows, key: value}));
+        let run = engine().explain_run(&request, Some(ce_messages::Target::Anthropic)).unwrap();
+        run.calls[0].cost
+    };
+    let marked = cost("params", json!({"cache_control": {"type": "ephemeral", "ttl": "1h"}}));
+    assert_eq!(marked, cost("cacheTtl", json!("1h")));
+    assert!(marked > cost("cacheTtl", json!("5m")));
 }

@@ -88,12 +88,33 @@ fn a_result_may_be_any_json_and_reads_as_it_was_meant() {
         (r#"[{"n": "caf\u00e9 \"\\u"}, {"n": 1.50}]"#, r#"[{"n":"café \"\\u"},{"n":1.50}]"#),
         ("12345678901234567890123", "12345678901234567890123"),
         (r#"{"content": [{"type": "text", "text": "a"}], "structuredContent": {"b": 1}}"#, "a"),
+        (
+            r#"{"content":[{"type":"text","text":"a","lang":"en"}]}"#,
+            r#"{"content":[{"type":"text","text":"a","lang":"en"}]}"#,
+        ),
+        (r#"{"content": [{"type": "text", "text": "a", "annotations": null, "meta": {}}]}"#, "a"),
+        (
+            r#"{"resultType":"input_required","ask":1}"#,
+            r#"{"resultType":"input_required","ask":1}"#,
+        ),
+        (
+            r#"{"resultType": "input_required", "requestState": "s"}"#,
+            r#"{"error":"Tool call failed","success":false,"synthetic":true}"#,
+        ),
+        (
+            r#"{"jsonrpc":"2.0","result":1,"node":"a"}"#,
+            r#"{"jsonrpc":"2.0","result":1,"node":"a"}"#,
+        ),
+        (
+            r#"[{"type":"resource_link","uri":"u","owner":"me"}]"#,
+            r#"[{"type":"resource_link","uri":"u","owner":"me"}]"#,
+        ),
         (r#"{"content": [], "structuredContent": {"b": 1}}"#, r#"{"b":1}"#),
         (r#"{"jsonrpc": "2.0", "id": 1, "error": {"code": -1, "message": "No."}}"#, "No."),
         (r#"[{"type": "resource_link", "name": "log", "uri": "file:///a"}]"#, "log file:///a"),
     ] {
         let built = built(content);
-        assert_eq!(built["messages"][2]["content"], expected);
+        assert_eq!(built["messages"][2]["content"], expected, "{content}");
         assert_eq!(find_all(&built, "arguments"), [r#"{"q":"é"}"#]);
     }
 }
@@ -109,4 +130,73 @@ fn a_history_of_which_nothing_can_be_read_is_an_error() {
     let partly = json!([{"role": "user", "content": "a"}, {"role": "user", "text": "b"}]);
     assert!(load(&partly).repairs[0].detail.contains("`text`"));
     assert_eq!(build(&engine(), &json!({"input": "Hello"}))["messages"][0]["content"], "Hello");
+}
+
+#[test]
+fn a_top_level_system_leaves_our_own_rows_their_fields() {
+    let rows = json!([
+        {"role": "user", "content": "q"},
+        {"role": "assistant", "name": "bob", "content": "half a rep", "error": {"message": "cut"}},
+        {"role": "assistant", "id": "a2", "content": "B"},
+        {"role": "assistant", "name": "al", "content": [{"type": "text", "text": "C"}]}]);
+    let imported = load(&json!({"system": "s", "messages": rows}));
+    assert_eq!(json!(imported.messages[1..]), json!(load(&rows).messages));
+}
+
+#[test]
+fn only_the_ai_sdks_own_wrapper_comes_off_an_output() {
+    for (output, expected) in [
+        (json!({"type": "json", "value": {"a": 1}}), r#"{"a":1}"#),
+        (json!({"type": "json", "value": null}), "null"),
+        (json!({"value": 21, "unit": "C"}), r#"{"value":21,"unit":"C"}"#),
+        (json!({"type": "celsius", "value": 21}), r#"{"type":"celsius","value":21}"#),
+        (
+            json!({"type": "text", "value": "a", "page": 2}),
+            r#"{"type":"text","value":"a","page":2}"#,
+        ),
+    ] {
+        let part =
+            json!({"type": "tool-result", "toolCallId": "c", "toolName": "f", "output": output});
+        let request = load(&json!([{"role": "tool", "content": [part]}]));
+        assert_eq!(request.messages[0].content.text(), expected);
+    }
+}
+
+#[test]
+fn media_in_a_result_stays_media_and_its_other_members_follow_it() {
+    let image = json!({"type": "image", "data": "AAAA", "mimeType": "image/png", "caption": "Q3"});
+    let built = build(
+        &engine(),
+        &json!([
+        {"role": "assistant", "tools": [{"id": "c", "apiName": "f", "arguments": "{}"}]},
+        {"role": "tool", "tool_call_id": "c", "content": {"content": [image]}}]),
+    );
+    assert_eq!(find_all(&built["messages"], "url"), ["data:image/png;base64,AAAA"]);
+    assert_eq!(find_all(&built["messages"], "text"), [r#"{"caption":"Q3"}"#]);
+}
+
+#[test]
+fn langchain_keeps_each_listed_call_with_its_own_signature_and_result() {
+    let call = |id: &str, name: &str| json!({"id": id, "name": name, "args": {}});
+    let for_user =
+        json!({"type": "resource_link", "uri": "u", "annotations": {"audience": ["user"]}});
+    let request = json!([
+        {"type": "ai", "content": "", "tool_calls": [call("x_A", "a"), call("x_A", "b"), call("xa", "c")],
+         "additional_kwargs": {"tool_calls": [{"id": "xa", "function": {"name": "c"}}],
+            "__gemini_function_call_thought_signatures__": {"xa": "SIG"}}},
+        {"type": "tool", "tool_call_id": "x_A", "content": "ra"},
+        {"type": "tool", "tool_call_id": "x_A", "content": "rb"},
+        {"type": "tool", "tool_call_id": "xa", "content": [{"type": "text", "text": "rc", "id": "lc_1"}, for_user]}]);
+    let imported = load(&request);
+    let calls: Vec<_> = imported.messages[0]
+        .calls
+        .iter()
+        .map(|it| (&*it.api_name, &*it.thought_signature))
+        .collect();
+    assert_eq!(calls, [("a", ""), ("b", ""), ("c", "SIG")]);
+    assert_eq!(imported.repairs[0].kind, "block_dropped");
+    assert_eq!(
+        find_all(&build(&engine(), &request)["messages"], "content")[2..],
+        ["ra", "rb", "rc"]
+    );
 }

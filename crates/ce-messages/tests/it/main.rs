@@ -18,6 +18,7 @@ mod kept;
 mod long_runs;
 mod loopback;
 mod planted;
+mod posing;
 mod properties;
 mod reading;
 mod repairs;

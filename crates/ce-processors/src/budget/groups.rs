@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::form::is_result;
 use crate::emptiness::has_content;
-use crate::function::Function;
+use crate::function::{Function, has_activated};
 
 /// A message that is not a result, with the results after it.
 #[derive(Clone)]
@@ -84,5 +84,5 @@ pub(super) fn groups(messages: &[Message], keep_tools: &HashSet<&str>) -> Vec<Gr
 pub(super) fn is_kept(step: &[Message], at: usize, keep_tools: &HashSet<&str>) -> bool {
     let call = at.checked_sub(1).and_then(|index| step[0].calls.get(index));
     let function = call.map_or(Function::of_result(&step[at]), Function::of_call);
-    is_result(&step[at]) && (function.activates() || function.is_in(keep_tools))
+    is_result(&step[at]) && (has_activated(function, &step[at]) || function.is_in(keep_tools))
 }

@@ -4,7 +4,7 @@ use ce_core::{Context, Message, Role, Text};
 use foldhash::HashSet;
 
 use super::groups::{Group, Standing, groups};
-use crate::function::Function;
+use crate::function::{Function, has_activated};
 use crate::summaries::summary_note;
 
 /// Whether a group is part of the conversation, and so counts among those that a summary keeps.
@@ -15,14 +15,16 @@ pub(super) fn is_history(group: &Group, messages: &[Message]) -> bool {
 
 /// The activations that outlast a summary: the newest of each skill.
 #[derive(Default)]
-pub(super) struct Activations<'a>(HashSet<&'a Text>);
+pub(super) struct Activations(HashSet<Text>);
 
-impl<'a> Activations<'a> {
-    /// It must be asked of every group, newest first.
-    pub(super) fn stays(&mut self, group: &Group, messages: &'a [Message]) -> bool {
-        let calls = &messages[group.range.start].calls;
-        calls.iter().any(|call| Function::of_call(call).activates())
-            && calls.iter().filter(|call| self.0.insert(&call.arguments)).count() > 0
+impl Activations {
+    /// It must be asked of every group, newest first. It goes by what came back, since a model can
+    /// spell the same call in any number of ways.
+    pub(super) fn stays(&mut self, group: &Group, messages: &[Message]) -> bool {
+        let step = &messages[group.range.clone()];
+        let pairs = step[0].calls.iter().zip(&step[1..]);
+        let activated = pairs.filter(|(call, result)| has_activated(Function::of_call(call), result));
+        activated.filter(|(_, result)| self.0.insert(result.content.to_text())).count() > 0
     }
 }
 

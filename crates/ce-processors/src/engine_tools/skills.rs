@@ -4,6 +4,7 @@ use ce_core::{Context, Message, Text};
 use serde_json::Value;
 
 use super::EngineTool;
+use crate::function::NO_SUCH_SKILL;
 
 /// Gives each of the engine's `activateSkill` calls its result, which is the text that `skill` has
 /// for a name. It runs before cards are flattened, so that later steps treat that like any
@@ -20,7 +21,7 @@ fn answer(messages: &mut [Message], skill: &dyn Fn(&str) -> Option<Text>) {
                 let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
                 let text = arguments["name"].as_str().and_then(skill);
                 call.result.get_or_insert_default().content =
-                    text.unwrap_or("There is no such skill.".into()).into();
+                    text.unwrap_or(NO_SUCH_SKILL.into()).into();
             }
         }
         for list in message.card.iter_mut().flat_map(|card| card.lists_mut()) {

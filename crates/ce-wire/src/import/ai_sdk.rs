@@ -7,7 +7,7 @@ use super::results::Outcome;
 use super::{History, Importer, Nearest, Row};
 use crate::Target;
 use crate::object::{Object, json_of, text_of};
-use crate::replay::{Span, Thought};
+use crate::replay::{TextBlock, Thought};
 use crate::reply::{Body, Written};
 
 pub(super) static IMPORTER: Importer = Importer {
@@ -21,20 +21,21 @@ pub(super) static IMPORTER: Importer = Importer {
         }
     },
     row,
+    owns_block: |_| false,
     block: |_, _| {},
     part,
 };
 
 /// The SDK's names for providers, and the API that each speaks.
-const ISSUERS: [(&str, &str); 8] = [
-    ("anthropic", "anthropic"),
-    ("openai", "openai-responses"),
-    ("azure", "openai-responses"),
-    ("google", "gemini"),
-    ("vertex", "gemini"),
-    ("googleVertex", "gemini"),
-    ("bedrock", "bedrock"),
-    ("amazonBedrock", "bedrock"),
+const ISSUERS: [(&str, Target); 8] = [
+    ("anthropic", Target::Anthropic),
+    ("openai", Target::OpenAiResponses),
+    ("azure", Target::OpenAiResponses),
+    ("google", Target::Gemini),
+    ("vertex", Target::Gemini),
+    ("googleVertex", Target::Gemini),
+    ("bedrock", Target::Bedrock),
+    ("amazonBedrock", Target::Bedrock),
 ];
 
 fn is_row(row: &Object) -> bool {
@@ -75,7 +76,9 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
             for part in &parts {
                 match part.kind().as_str() {
                     "tool-result" => {
-                        add_answer(answer(part, part.text("toolName"), history), history);
+                        let Answer { id, name, outcome } =
+                            answer(part, part.text("toolName"), history);
+                        history.add_outcome(&id, &name, outcome);
                     }
                     kind => history.skip(kind),
                 }
@@ -133,7 +136,7 @@ fn issued(part: &Object) -> Option<(Target, Object)> {
         let by_provider = part.object(key);
         ISSUERS.iter().find_map(|(name, target)| {
             let said = by_provider.object(name).without(&["cacheControl", "cachePoint"]);
-            Some((target.parse().ok()?, said)).filter(|(_, said)| !said.is_empty())
+            Some((*target, said)).filter(|(_, said)| !said.is_empty())
         })
     })
 }
@@ -148,14 +151,14 @@ fn add_step(step: &[Object], history: &mut History) {
             "step-start" => {}
             "steering-message" => steering = block.objects("parts"),
             "text" => {
-                let span = Span { phase: said.text("phase"), ..Span::signed(signature) };
+                let span = TextBlock { phase: said.text("phase"), ..TextBlock::signed(signature) };
                 let draft = history.turn(issuer);
                 let at = draft.open_apart(Body::Text(span));
                 draft.append(at, &block.text("text"));
             }
             "reasoning" | "redacted-reasoning" => add_thought(block, &said, issuer, history),
             kind if is_for_display(kind) && !block.has("state") => history.skip(kind),
-            _ if block.is("providerExecuted") => {
+            _ if block.is_true("providerExecuted") => {
                 _ = history.leave_out(&kind, "the provider ran it");
             }
             "tool-result" => answers.push(answer(block, block.text("toolName"), history)),
@@ -174,8 +177,8 @@ fn add_step(step: &[Object], history: &mut History) {
         }
     }
     history.end_turn();
-    for answer in answers {
-        add_answer(answer, history);
+    for Answer { id, name, outcome } in answers {
+        history.add_outcome(&id, &name, outcome);
     }
     say(Role::User, &steering, history);
 }
@@ -230,18 +233,13 @@ fn add_call(
     let outcome = match state.as_str() {
         "output-available" | "result" => {
             let output = part.get("output").or(part.get("result"));
-            success(output)
+            Outcome::of_any(output)
         }
         "output-error" => failure(part.text("errorText")),
         "output-denied" => denial(&part.object("approval")),
         _ => return None,
     };
     Some(Answer { id: part.text("toolCallId"), name, outcome })
-}
-
-/// A tool that gave nothing has still answered.
-fn success(output: Option<&Json>) -> Outcome {
-    output.map_or_else(|| Outcome { parts: Some(Vec::new()), ..Outcome::default() }, Outcome::of)
 }
 
 fn failure(text: Text) -> Outcome {
@@ -254,23 +252,20 @@ fn denial(said: &Object) -> Outcome {
 
 fn answer(part: &Object, name: Text, history: &History) -> Answer {
     let output = part.object("output");
-    let value = output.get("value").or(part.get("output")).or(part.get("result"));
-    let mut outcome = match output.kind().as_str() {
+    // A tool's own object may have a `type` and a `value` too.
+    let is_wrapper = output.without(&["type", "value", "reason", "providerOptions"]).is_empty();
+    let kind = if is_wrapper { output.kind() } else { Text::EMPTY };
+    // Null is a value here.
+    let value = output.0.iter().find(|(key, _)| key == "value").map(|(_, value)| value);
+    let mut outcome = match kind.as_str() {
         "execution-denied" => denial(&output),
         "content" => Outcome { parts: Some(history.parts(value)), ..Outcome::default() },
-        _ => success(value),
+        "text" | "json" => Outcome::of_any(value),
+        "error-text" | "error-json" => Outcome { is_error: true, ..Outcome::of_any(value) },
+        _ => Outcome::of_any(part.get("output").or(part.get("result"))),
     };
-    outcome.is_error |= part.is("isError") || output.kind().starts_with("error-");
+    outcome.is_error |= part.is_true("isError");
     Answer { id: part.text("toolCallId"), name, outcome }
-}
-
-fn add_answer(Answer { id, name, outcome }: Answer, history: &mut History) {
-    if outcome.withheld > 0 {
-        history.skip("content");
-    }
-    if let Some(parts) = outcome.parts {
-        history.answer(&id, &name, parts, outcome.is_error);
-    }
 }
 
 fn part(part: &Object) -> Option<Nearest> {

@@ -7,6 +7,7 @@ use ce_core::json::ReadError;
 use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Role, Text, ToolError};
 use foldhash::{HashMap, HashSet};
 
+use super::results::Outcome;
 use super::{Shape, parts};
 use crate::Target;
 use crate::object::Object;
@@ -58,12 +59,21 @@ impl Row {
     }
 
     /// Whether it is only someone's words, which our own reader keeps with all the row's fields.
-    fn is_plain(&self) -> bool {
-        let is_foreign =
-            ["type", "parts", "experimental_attachments"].iter().any(|key| self.has(key));
-        matches!(self.role(), Role::User | Role::System)
-            && !is_foreign
-            && self.get("content").is_some_and(|content| content.as_text().is_some())
+    fn is_plain(&self, among: Shape) -> bool {
+        let has_any = |keys: &[&str]| keys.iter().any(|key| self.has(key));
+        let is_text = || self.get("content").is_some_and(|content| content.as_text().is_some());
+        // An API whose conversation is of items gives them ids itself.
+        let has_our_id = || self.has("id") && among.importer().conversation == "messages";
+        !has_any(&["type", "parts", "experimental_attachments"])
+            && match self.role() {
+                Role::User | Role::System => is_text(),
+                // Without a field that only we keep, it joins its neighbours as the API has it.
+                Role::Assistant => {
+                    (has_any(&["name", "error"]) || has_our_id() && is_text())
+                        && Shape::of_row(self).is_none()
+                }
+                _ => false,
+            }
     }
 }
 
@@ -130,9 +140,9 @@ impl History {
     }
 
     pub(super) fn add(&mut self, row: &Row, shape: Shape) -> Result<(), ReadError> {
-        let is_ours = !shape.importer().reads_our_rows && (row.is_ours() || row.is_plain());
+        let is_ours = !shape.importer().reads_our_rows && (row.is_ours() || row.is_plain(shape));
         self.shape = if is_ours { Shape::OURS } else { shape };
-        (self.id, self.pinned) = (Text::EMPTY, row.is("pinned"));
+        (self.id, self.pinned) = (Text::EMPTY, row.is_true("pinned"));
         (self.shape.importer().row)(row, self)
     }
 
@@ -161,6 +171,17 @@ impl History {
         }
     }
 
+    /// The same for blocks among which are results. `read` adds a result, or gives a block's parts.
+    pub(crate) fn add_user_blocks(
+        &mut self,
+        role: Role,
+        blocks: &[Json],
+        read: fn(&Json, &mut Self) -> Vec<Part>,
+    ) {
+        let parts = blocks.iter().flat_map(|block| read(block, self)).collect();
+        self.say(role, parts);
+    }
+
     /// The same for a body's system text.
     pub(crate) fn take_system(&mut self, body: &mut Object, key: &str) {
         self.say(Role::System, self.parts(body.take(key).as_ref()));
@@ -180,6 +201,16 @@ impl History {
         let content = content_of(parts);
         let error = is_error.then(|| ToolError { message: content.to_text() });
         self.push(Message { error, name: name.clone(), ..Message::tool(id, content) });
+    }
+
+    /// The same for what a tool gave, unless it still waits for input.
+    pub(super) fn add_outcome(&mut self, id: &Text, name: &Text, outcome: Outcome) {
+        if outcome.withheld > 0 {
+            self.skip("content");
+        }
+        if let Some(parts) = outcome.parts {
+            self.answer(id, name, parts, outcome.is_error);
+        }
     }
 
     /// Whether a call that the client runs has this id.

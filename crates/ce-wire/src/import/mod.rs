@@ -1,15 +1,5 @@
 //! Reading a request or a history that is in another shape: any API's body, the AI SDK's messages or
 //! LangChain's.
-//!
-//! ```
-//! use ce_core::json;
-//! use ce_wire::import::Document;
-//!
-//! let body = r#"{"contents": [{"role": "user", "parts": [{"text": "Hello"}]}]}"#;
-//! let imported = json::from_str::<Document>(body)?.import(None, &[])?;
-//! assert_eq!(imported.messages[0].content.text(), "Hello");
-//! # Ok::<(), json::ReadError>(())
-//! ```
 
 mod ai_sdk;
 mod history;
@@ -26,7 +16,7 @@ use crate::object::{Object, items_of, json_of};
 use crate::reply::Draft;
 use crate::{ImportedSettings, Settings, Target};
 pub(crate) use history::{History, Row};
-pub(crate) use parts::{Kept, Nearest};
+pub(crate) use parts::{ForeignBlock, Nearest};
 pub use results::read_result;
 pub use shape::{Shape, UnknownShape};
 
@@ -43,6 +33,8 @@ pub(crate) struct Importer {
     /// Takes the system text out of a body, and leaves `model` and `tools` as we read them.
     pub(crate) body: fn(&mut Object, &mut History),
     pub(crate) row: fn(&Row, &mut History) -> Result<(), ReadError>,
+    /// Whether only this API has blocks of this type.
+    pub(crate) owns_block: fn(&str) -> bool,
     /// Adds one of the assistant's blocks.
     pub(crate) block: fn(&Object, &mut Draft),
     /// Reads anyone else's block, if it is of this shape.
@@ -51,6 +43,7 @@ pub(crate) struct Importer {
 
 /// A request, or a bare list of messages, in any shape.
 #[derive(Debug, Clone)]
+#[doc(hidden)]
 pub struct Document {
     members: Object,
     is_list: bool,
@@ -59,6 +52,7 @@ pub struct Document {
 /// A document in our terms.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Imported {
     /// The conversation, system text first.
     pub messages: Vec<Message>,
@@ -74,7 +68,7 @@ impl<'de> Deserialize<'de> for Document {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let whole = Json::unread(deserializer)?;
         if whole.is_list() {
-            return Ok(Self { members: Object(vec![("messages".into(), whole)]), is_list: true });
+            return Ok(Self { members: Object::of_one("messages", whole), is_list: true });
         }
         let members = whole.parse().map_err(|error| serde::de::Error::custom(error.cause))?;
         Ok(Self { members, is_list: false })
@@ -83,6 +77,7 @@ impl<'de> Deserialize<'de> for Document {
 
 /// Whether what was read as our form may be in another, and so is worth a second look. It reads no
 /// text. `keys` are the request's unknown ones.
+#[doc(hidden)]
 pub fn is_suspect<'a>(messages: &[Message], mut keys: impl Iterator<Item = &'a str>) -> bool {
     let is_sign = |key| Shape::BY_SIGNS.iter().any(|shape| shape.importer().signs.contains(&key));
     keys.any(is_sign) || messages.iter().any(is_strange)
@@ -159,7 +154,7 @@ impl Document {
                 }
             };
             let settings = Object(members.0.extract_if(.., is_setting).collect());
-            ImportedSettings { from, settings: settings.without(&[]).some() }
+            ImportedSettings { from, settings: settings.without(&[]).non_empty_json() }
         });
         members.set("messages", json_of(&[] as &[Json]));
         Ok(Imported { messages, settings, rest: members.to_json(), repairs })

@@ -3,15 +3,27 @@
 use ce_core::{Content, Json, Message, Part, Repair, RepairKind, Text, ToolError};
 
 use super::history::content_of;
-use super::{Kept, Nearest, parts};
-use crate::Target;
+use super::{ForeignBlock, Nearest, parts};
 use crate::media::inline_part;
 use crate::object::{Object, json_of, text_of};
-use crate::params::Params;
 
 /// All that a `CallToolResult` may have.
 const RESULT_KEYS: [&str; 6] =
     ["content", "structuredContent", "isError", "_meta", "meta", "resultType"];
+
+/// The same for a result that waits for input, and for a JSON-RPC response.
+const WAITING_KEYS: [&str; 2] = ["inputRequests", "requestState"];
+const RESPONSE_KEYS: [&str; 4] = ["jsonrpc", "id", "result", "error"];
+
+/// What any block may have, and what each type has beside that.
+const BLOCK_KEYS: [&str; 5] = ["type", "annotations", "_meta", "meta", "cache_control"];
+const KEYS_BY_TYPE: [(&str, &[&str]); 5] = [
+    ("text", &["text"]),
+    ("image", &["data", "mimeType"]),
+    ("audio", &["data", "mimeType"]),
+    ("resource", &["resource"]),
+    ("resource_link", &["name", "title", "uri", "description", "mimeType", "size", "icons"]),
+];
 
 /// What a tool gave.
 #[derive(Default)]
@@ -31,8 +43,13 @@ impl Outcome {
         Self::of_mcp(&Object::of(value)).unwrap_or_else(as_text)
     }
 
+    /// The same where a tool that gave nothing has still answered.
+    pub(super) fn of_any(value: Option<&Json>) -> Self {
+        value.map_or_else(|| Self { parts: Some(Vec::new()), ..Self::default() }, Self::of)
+    }
+
     fn of_mcp(result: &Object) -> Option<Self> {
-        if result.has("jsonrpc") {
+        if result.has("jsonrpc") && result.without(&RESPONSE_KEYS).is_empty() {
             let Some(error) = result.get("error") else {
                 return Some(Self::of(result.get("result")?));
             };
@@ -40,15 +57,16 @@ impl Outcome {
             let said = members.get("message").filter(|_| !members.has("data")).unwrap_or(error);
             return Some(Self { is_error: true, ..Self::of(said) });
         }
+        let others = result.without(&RESULT_KEYS);
         if result.text("resultType") == "input_required" {
-            return Some(Self::default());
+            return others.without(&WAITING_KEYS).is_empty().then(Self::default);
         }
         let structured = result.get("structuredContent");
         let has_content = result.get("content").map_or(structured.is_some(), Json::is_list);
-        if !has_content || result.members().any(|(key, _)| !Object::is_among(key, &RESULT_KEYS)) {
+        if !has_content || !others.is_empty() {
             return None;
         }
-        let mut outcome = Self { is_error: result.is("isError"), ..Self::default() };
+        let mut outcome = Self { is_error: result.is_true("isError"), ..Self::default() };
         let mut parts = Vec::new();
         for block in result.objects("content") {
             outcome.add_block(&block, &mut parts)?;
@@ -62,8 +80,9 @@ impl Outcome {
 
     /// Adds one of MCP's blocks, or gives `None` for any other.
     fn add_block(&mut self, block: &Object, parts: &mut Vec<Part>) -> Option<()> {
-        let resource = block.object("resource");
-        let part = match block.kind().as_str() {
+        let (kind, resource) = (block.kind(), block.object("resource"));
+        let (_, keys) = KEYS_BY_TYPE.iter().find(|(known, _)| kind == *known)?;
+        let part = match kind.as_str() {
             "text" => Nearest::text(block.get("text")?.as_text()?),
             "image" | "audio" => {
                 inline_part(&block.get("mimeType")?.as_text()?, &block.get("data")?.as_text()?)
@@ -80,9 +99,16 @@ impl Outcome {
             ),
             _ => return None,
         };
+        let others = block.without(&BLOCK_KEYS).without(keys).non_empty_json();
+        if others.is_some() && part.passage().is_some() {
+            return None;
+        }
+        // As JSON text, media would be useless, so the members that no shape knows follow it.
+        let others = others.filter(|_| parts::typed(block, &block.to_json()).is_none());
         let audience = block.object("annotations").list("audience");
         if audience.is_empty() || audience.iter().any(|role| text_of(role) == "assistant") {
             parts.push(part);
+            parts.extend(others.map(|json| Nearest::text(text_of(&json))));
         } else {
             self.withheld += 1;
         }
@@ -90,7 +116,14 @@ impl Outcome {
     }
 
     /// A list of blocks in any shape. If none is one, it is a list of someone's rows.
-    fn of_parts(given: &[Part]) -> Self {
+    pub(super) fn of_parts(given: &[Part]) -> Self {
+        if let [Part::Other(json)] = given
+            && let whole = Object::of(json)
+            && let Some(value) =
+                whole.get("value").filter(|_| whole.kind() == "json" && whole.0.len() == 2)
+        {
+            return Self::of(value);
+        }
         let (mut outcome, mut parts, mut rows) = (Self::default(), Vec::new(), Vec::new());
         for part in given {
             let Part::Other(json) = part else {
@@ -98,7 +131,7 @@ impl Outcome {
                 continue;
             };
             let block = Object::of(json);
-            if is_for_an_api(&block) {
+            if ForeignBlock::read(&block).is_some_and(|kept| !is_an_answer(&kept)) {
                 parts.push(part.clone());
             } else if outcome.add_block(&block, &mut parts).is_none() {
                 parts.extend(parts::typed(&block, json).unwrap_or_else(|| {
@@ -107,7 +140,7 @@ impl Outcome {
                 }));
             }
         }
-        if rows.len() == given.len() {
+        if !rows.is_empty() && rows.len() == given.len() {
             parts = vec![Nearest::text(text_of(&json_of(&rows)))];
         }
         Self { parts: Some(parts), ..outcome }
@@ -119,12 +152,10 @@ fn line(texts: &[Text], between: &str) -> Part {
     Nearest::text(texts.join(between).into())
 }
 
-fn is_for_an_api(block: &Object) -> bool {
-    let owns = |target: &Target| {
-        let profile = (target.api().profile)(&ce_models::Model::default(), &Params::default());
-        (profile.turns.own_part)(block).is_some()
-    };
-    block.has("type") && (Kept::read(block).is_some() || Target::ALL.iter().any(owns))
+/// Whether its API would take a block for the user's answer to a request, such as one for approval.
+/// That is not for a tool to give.
+fn is_an_answer(kept: &ForeignBlock) -> bool {
+    (kept.target.api().own_part)(&Object::of(&kept.block)).is_some()
 }
 
 /// Turns a tool message's JSON into text and media, and says whether there was any. MCP's blocks and
@@ -139,17 +170,7 @@ pub fn read_result(message: &mut Message, repairs: &mut Vec<Repair>) -> bool {
 }
 
 fn convert(message: &mut Message, repairs: &mut Vec<Repair>) {
-    let whole = match message.content.parts() {
-        [Part::Other(json)] => {
-            Some(Object::of(json)).filter(|it| it.kind() == "json" && it.0.len() == 2)
-        }
-        _ => None,
-    };
-    let Outcome { parts, is_error, withheld } = match whole.as_ref().and_then(|it| it.get("value"))
-    {
-        Some(value) => Outcome::of(value),
-        None => Outcome::of_parts(message.content.parts()),
-    };
+    let Outcome { parts, is_error, withheld } = Outcome::of_parts(message.content.parts());
     message.content = parts.map_or(Content::Absent, content_of);
     if is_error {
         message.error.get_or_insert_with(|| ToolError { message: message.content.to_text() });

@@ -1,12 +1,9 @@
 //! Whether a model takes one piece of media, and its measures for the limits on all of them.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
-use ce_core::Text;
 use ce_models::Model;
 
 use super::mime::{GIF, PDF};
-use super::{Kind, Media, Source, pdf};
+use super::{Media, MediaKind, Source};
 
 impl Media {
     /// Whether the model is known to take none of its type.
@@ -14,11 +11,11 @@ impl Media {
         let takes = &model.media;
         Some(false)
             == match self.kind {
-                Kind::Image if self.mime == GIF && takes.gif == Some(false) => takes.gif,
-                Kind::Image => takes.image,
-                Kind::Audio => takes.audio,
-                Kind::Video => takes.video,
-                Kind::File => takes.pdf.filter(|_| self.mime == PDF),
+                MediaKind::Image if self.mime == GIF && takes.gif == Some(false) => takes.gif,
+                MediaKind::Image => takes.image,
+                MediaKind::Audio => takes.audio,
+                MediaKind::Video => takes.video,
+                MediaKind::File => takes.pdf.filter(|_| self.mime == PDF),
             }
     }
 
@@ -32,7 +29,7 @@ impl Media {
             || self.size().map_or(0, |(wide, high)| wide.div_ceil(32) * high.div_ceil(32));
         // Where the model shrinks an image, its patches are no limit.
         let is_shrunk = matches!(self.detail, Some("low" | "high"));
-        self.kind == Kind::Image
+        self.kind == MediaKind::Image
             && (passes(limits.image_bytes, &|| self.bytes())
                 || passes(limits.image_side, &|| self.longer_side())
                 || passes(limits.image_patches.filter(|_| !is_shrunk), &patches))
@@ -49,26 +46,5 @@ impl Media {
 
     pub(crate) fn longer_side(&self) -> usize {
         self.size().map_or(0, |(width, height)| width.max(height))
-    }
-
-    /// A PDF's pages, if it is inline and says.
-    pub(crate) fn pages(&self) -> Option<usize> {
-        pdf::pages(&(self.mime == PDF).then(|| self.decoded())??)
-    }
-
-    /// Whether it is inline, and of a type that is text.
-    pub(crate) fn is_text(&self) -> bool {
-        let is_markup = ["/json", "/xml", "yaml"].iter().any(|end| self.mime.ends_with(end));
-        self.is_inline() && (self.mime.starts_with("text/") || is_markup)
-    }
-
-    /// The words of a text file.
-    pub(crate) fn text(&self) -> Option<Text> {
-        let bytes = self.is_text().then(|| self.decoded())??;
-        ce_core::json::decode(&bytes).ok().map(Text::from).filter(|text| !text.is_blank())
-    }
-
-    fn decoded(&self) -> Option<Vec<u8>> {
-        BASE64_STANDARD_NO_PAD.decode(self.payload()?.trim_end_matches('=')).ok()
     }
 }

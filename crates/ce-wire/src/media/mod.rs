@@ -5,19 +5,23 @@ mod joined;
 mod limits;
 pub(crate) mod mime;
 mod pdf;
+mod regular;
 pub(crate) mod tokens;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ce_core::json::{WriteJson, Writer};
 use ce_core::{FilePart, Json, Part, Text};
 
+use decoded::decode;
 pub(crate) use joined::join_base64;
-use mime::{GIF, JPEG, PDF, PNG, WEBP};
+use mime::{PDF, USUAL_IMAGES};
+use regular::{regular, regular_by_ends};
 
 /// The longest link or file name that a note repeats.
 const MAX_LABEL: usize = 300;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum MediaKind {
     Image,
     Audio,
     Video,
@@ -37,7 +41,7 @@ pub(crate) enum Source {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Media {
-    pub(crate) kind: Kind,
+    pub(crate) kind: MediaKind,
     pub(crate) mime: Text,
     pub(crate) source: Source,
     /// The URL, base64 or id, as it was stored.
@@ -47,26 +51,34 @@ pub(crate) struct Media {
     /// Gemini's signature.
     pub(crate) signature: Option<Text>,
     /// If the API made it, the other members of the block that it came in.
-    pub(crate) with: Option<Json>,
+    pub(crate) other_members: Option<Json>,
 }
 
 /// The stored part for base64 of a type. Either alphabet will do.
 pub(crate) fn inline_part(mime: &str, base64: &str) -> Part {
-    let is_url_safe = memchr::memchr2(b'-', b'_', base64.as_bytes()).is_some();
-    let standard = is_url_safe.then(|| base64.replace('-', "+").replace('_', "/"));
-    part_at(
-        mime,
-        ["data:", mime, ";base64,", standard.as_deref().unwrap_or(base64)].concat().into(),
-    )
+    let mended = regular(base64);
+    part_at(mime, ["data:", mime, ";base64,", mended.as_deref().unwrap_or(base64)].concat().into())
+}
+
+/// The `data:` URL of an image, if it is of a type that every API takes.
+#[doc(hidden)]
+pub fn image_url(bytes: &[u8]) -> Option<Text> {
+    let mime = mime::of_image(bytes).filter(|mime| USUAL_IMAGES.contains(mime))?;
+    Some(format!("data:{mime};base64,{}", BASE64_STANDARD.encode(bytes)).into())
+}
+
+/// Whether it is a URL rather than bare base64.
+pub(crate) fn is_url(source: &str) -> bool {
+    source.bytes().take(16).any(|byte| byte == b':')
 }
 
 /// The stored part for a link or a `data:` URL of a type, which may be just `image`.
 pub(crate) fn part_at(mime: &str, url: Text) -> Part {
     match mime::kind(mime) {
-        Kind::Image => Part::Image { url, detail: Text::EMPTY, signature: Text::EMPTY },
-        Kind::Audio => Part::Audio(url),
-        Kind::Video => Part::Video(url),
-        Kind::File => Part::File(FilePart { file_data: url, ..FilePart::default() }),
+        MediaKind::Image => Part::Image { url, detail: Text::EMPTY, signature: Text::EMPTY },
+        MediaKind::Audio => Part::Audio(url),
+        MediaKind::Video => Part::Video(url),
+        MediaKind::File => Part::File(FilePart { file_data: url, ..FilePart::default() }),
     }
 }
 
@@ -79,27 +91,36 @@ impl Media {
         Some(match part {
             Part::Image { url, detail, .. } => Self {
                 detail: ["auto", "low", "high", "original"].into_iter().find(|d| detail == d),
-                ..Self::at(url, Kind::Image)
+                ..Self::at(url, MediaKind::Image)
             },
-            Part::Video(url) => Self::at(url, Kind::Video),
-            Part::Audio(url) => Self::at(url, Kind::Audio),
+            Part::Video(url) => Self::at(url, MediaKind::Video),
+            Part::Audio(url) => Self::at(url, MediaKind::Audio),
             Part::InputAudio { data, .. } if data.starts_with("data:") => {
-                Self::at(data, Kind::Audio)
+                Self::at(data, MediaKind::Audio)
             }
             Part::InputAudio { data, format } => {
-                Self::inline(data, 0, Kind::Audio, &format!("audio/{format}"))
+                Self::inline(data, 0, MediaKind::Audio, &format!("audio/{format}"))
             }
             Part::File(file) => Self { filename: file.filename.clone(), ..Self::file(file) },
             _ => return None,
         })
     }
 
-    fn new(kind: Kind, mime: Text, source: Source, stored: &Text) -> Self {
+    fn new(kind: MediaKind, mime: Text, source: Source, stored: &Text) -> Self {
         let (stored, filename) = (stored.clone(), Text::EMPTY);
-        Self { kind, mime, source, stored, detail: None, filename, signature: None, with: None }
+        Self {
+            kind,
+            mime,
+            source,
+            stored,
+            detail: None,
+            filename,
+            signature: None,
+            other_members: None,
+        }
     }
 
-    fn at(url: &Text, kind: Kind) -> Self {
+    fn at(url: &Text, kind: MediaKind) -> Self {
         let has =
             |scheme: &str| url.get(..scheme.len()).is_some_and(|s| s.eq_ignore_ascii_case(scheme));
         if has("data:")
@@ -110,21 +131,31 @@ impl Media {
         }
         let source = if has("https://") { Source::Link } else { Source::Unusable };
         let mime = if has("data:") { None } else { mime::of_path(url) };
-        let mime = mime.filter(|mime| kind == Kind::File || mime::kind(mime) == kind);
+        let mime = mime.filter(|mime| kind == MediaKind::File || mime::kind(mime) == kind);
         let mime = mime.unwrap_or(mime::usual(kind));
         Self::new(mime::kind(mime), mime.into(), source, url)
     }
 
-    fn inline(stored: &Text, start: usize, kind: Kind, label: &str) -> Self {
+    fn inline(stored: &Text, start: usize, kind: MediaKind, label: &str) -> Self {
         let payload = &stored[start..];
-        // MIME encoders break lines, at 76 characters or fewer, and providers refuse that.
-        if payload.bytes().take(80).any(|byte| byte.is_ascii_whitespace()) {
-            let joined: String = payload.split_ascii_whitespace().collect();
-            return Self::inline(&joined.into(), 0, kind, label);
+        let mended =
+            if kind == MediaKind::File { regular(payload) } else { regular_by_ends(payload) };
+        if let Some(mended) = mended {
+            return Self::inline(&mended.into(), 0, kind, label);
         }
-        let mime = mime::of_base64(payload).map_or_else(|| mime::of_label(label), Text::from);
+        // Text may start as an image does.
+        let is_text = || {
+            kind == MediaKind::File
+                && mime::is_text(&mime::of_label(label))
+                && decode(payload).is_some_and(|bytes| {
+                    ce_core::json::decode(&bytes).is_ok() && !bytes.contains(&0)
+                })
+        };
+        let sniffed = mime::of_base64(payload).filter(|_| !is_text());
+        let mime = sniffed.map_or_else(|| mime::of_label(label), Text::from);
         let found = mime::kind(&mime);
-        let is_known = found != Kind::File || mime == PDF || kind == Kind::File && !mime.is_empty();
+        let is_known =
+            found != MediaKind::File || mime == PDF || kind == MediaKind::File && !mime.is_empty();
         if is_known && !payload.is_empty() {
             Self::new(found, mime, Source::Inline(start), stored)
         } else {
@@ -136,11 +167,16 @@ impl Media {
         let data = &file.file_data;
         if data.is_empty() {
             let source = if file.file_id.is_empty() { Source::Unusable } else { Source::Upload };
-            Self::new(Kind::File, PDF.into(), source, &file.file_id)
-        } else if data.bytes().take(16).any(|byte| byte == b':') {
-            Self::at(data, Kind::File)
+            Self::new(MediaKind::File, PDF.into(), source, &file.file_id)
+        } else if is_url(data) {
+            Self::at(data, MediaKind::File)
         } else {
-            Self::inline(data, 0, Kind::File, mime::of_path(&file.filename).unwrap_or_default())
+            Self::inline(
+                data,
+                0,
+                MediaKind::File,
+                mime::of_path(&file.filename).unwrap_or_default(),
+            )
         }
     }
 
@@ -155,20 +191,36 @@ impl Media {
 
     /// Whether it is an image of a type that every API takes.
     pub(crate) fn is_usual_image(&self) -> bool {
-        self.is_reachable() && matches!(self.mime.as_str(), PNG | JPEG | GIF | WEBP)
+        self.is_reachable() && USUAL_IMAGES.contains(&self.mime.as_str())
     }
 
     pub(crate) fn is_pdf(&self) -> bool {
         self.is_reachable() && self.mime == PDF
     }
 
+    /// A PDF's pages, if it is inline and says.
+    pub(crate) fn pages(&self) -> Option<usize> {
+        pdf::pages(&(self.mime == PDF).then(|| decode(&self.payload()?))??)
+    }
+
+    /// Whether it is inline, and of a type that is text.
+    pub(crate) fn is_text(&self) -> bool {
+        self.is_inline() && mime::is_text(&self.mime)
+    }
+
+    /// The words of a text file.
+    pub(crate) fn text(&self) -> Option<Text> {
+        let bytes = self.is_text().then(|| decode(&self.payload()?))??;
+        ce_core::json::decode(&bytes).ok().map(Text::from).filter(|text| !text.is_blank())
+    }
+
     /// What stands for it where it cannot be sent.
     pub(crate) fn note(&self, why: &str) -> Text {
         let kind = match self.kind {
-            Kind::Image => "image",
-            Kind::Audio => "audio",
-            Kind::Video => "video",
-            Kind::File => "file",
+            MediaKind::Image => "image",
+            MediaKind::Audio => "audio",
+            MediaKind::Video => "video",
+            MediaKind::File => "file",
         };
         let is_link =
             !matches!(self.source, Source::Inline(_)) && !self.stored.starts_with("data:");

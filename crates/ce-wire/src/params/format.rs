@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Given, Params, Setting, changed, dropped};
 use crate::Target;
-use crate::profile::Rules;
+use crate::rules::Rules;
 use crate::schema::{self, Demands};
 
 const ONLY_JSON: &str = "Answer with only JSON";
@@ -15,12 +15,12 @@ const ONLY_JSON: &str = "Answer with only JSON";
 pub(crate) enum Format {
     Text,
     Json,
-    Schema(Box<Shape>),
+    Schema(Box<AnswerSchema>),
 }
 
 /// What an answer must fit.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct AnswerSchema {
     pub(crate) schema: Value,
     /// Its `name` and `description`, as given.
     pub(crate) labels: Map<String, Value>,
@@ -34,7 +34,7 @@ impl Format {
             |key: &str| Some((key.to_owned(), by.get(key).filter(|it| it.is_string())?.clone()));
         let labels = ["name", "description"].into_iter().filter_map(label).collect();
         let strict = by["strict"].as_bool();
-        schema.is_object().then(|| Self::Schema(Box::new(Shape { schema, labels, strict })))
+        schema.is_object().then(|| Self::Schema(Box::new(AnswerSchema { schema, labels, strict })))
     }
 
     fn of(given: &Given) -> Option<Self> {
@@ -52,7 +52,7 @@ impl Format {
     }
 }
 
-impl Shape {
+impl AnswerSchema {
     /// The labels, with the name that most APIs demand, then `schema` and any `strict`.
     pub(crate) fn members(&self) -> Map<String, Value> {
         let mut members = Map::from_iter([("name".to_owned(), "answer".into())]);
@@ -89,6 +89,11 @@ impl Params {
     pub(crate) fn format_text(&self) -> Option<Text> {
         self.given(Setting::Format)?;
         Some(asking_for(&self.spelt(Setting::Format)).into())
+    }
+
+    /// Whether the answer must be anything but plain text.
+    pub(crate) fn asks_for_format(&self) -> bool {
+        self.spellings(Setting::Format).any(|given| Format::of(given) != Some(Format::Text))
     }
 
     /// Sends the format, and gives the instruction that must stand in for it or go with it.

@@ -5,21 +5,25 @@ mod choice;
 mod fields;
 mod format;
 mod limit;
+mod marks;
 mod read;
 mod reasoning;
 mod sampling;
+
+use std::collections::BTreeMap;
 
 use ce_core::json::{ReadError, Writer};
 use ce_core::{Json, Repair, RepairKind, Text};
 use serde_json::Value;
 
 use crate::object::Object;
-use crate::profile::Rules;
+use crate::rules::Rules;
 use crate::tools::Toolset;
 use crate::{CacheTtl, RenderError, Target};
 pub(crate) use choice::Choice;
 pub(crate) use fields::Fields;
 pub(crate) use format::Format;
+pub(crate) use marks::Lifetimes;
 pub(crate) use reasoning::Thinks;
 
 /// What more than one API has a place for.
@@ -50,7 +54,7 @@ pub(crate) enum Setting {
 
 /// Where a setting was given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Origin {
+enum GivenIn {
     Params,
     /// In an imported body of this API.
     Body(Target),
@@ -63,7 +67,7 @@ pub(crate) struct Given {
     setting: Setting,
     path: &'static str,
     value: Value,
-    origin: Origin,
+    origin: GivenIn,
     /// Whether the target takes it where it was given.
     is_own: bool,
 }
@@ -73,9 +77,7 @@ pub(crate) struct Given {
 pub(crate) struct Params {
     pub(crate) model: Text,
     pub(crate) model_info: Option<Json>,
-    pub(crate) cache_ttl: CacheTtl,
-    /// Whether the caller gave a cache marker.
-    pub(crate) has_own_mark: bool,
+    cache_ttl: CacheTtl,
     /// The tools that `params` adds, such as a provider's own.
     pub(crate) tools: Option<Vec<Json>>,
     /// The API whose body the request was imported from.
@@ -86,6 +88,8 @@ pub(crate) struct Params {
     pub(crate) fields: Fields,
     /// The other APIs' fields.
     foreign: Vec<(String, Value)>,
+    /// The fields with a number that a `Value` may have rounded, as they were spelt.
+    exact: BTreeMap<String, Json>,
     reserve: Option<usize>,
     /// Known after [`adapt`](Self::adapt).
     pub(crate) thinks: Thinks,
@@ -110,6 +114,11 @@ impl Params {
         self.fields.get(path)
     }
 
+    /// The system text that was given in the target's own field.
+    pub(crate) fn given_system(&self, target: Target) -> Option<&Value> {
+        self.get(target.api().system_key?)
+    }
+
     /// A portable setting. Of several spellings, the first of `params` counts.
     fn given(&self, setting: Setting) -> Option<&Given> {
         self.given.iter().find(|given| given.setting == setting)
@@ -125,7 +134,11 @@ impl Params {
     pub(crate) fn write(&self, except: &[&str], writer: &mut Writer<'_>) {
         for (key, value) in self.fields.0.iter().filter(|(key, _)| !except.contains(&key.as_str()))
         {
-            writer.escaped_key(key).value(value);
+            let is_unchanged = |json: &&Json| parse(key, json).is_ok_and(|given| given == *value);
+            match self.exact.get(key).filter(is_unchanged) {
+                Some(json) => writer.escaped_key(key).value(json),
+                None => writer.escaped_key(key).value(value),
+            };
         }
     }
 
@@ -135,9 +148,9 @@ impl Params {
         for given in &mut self.given {
             let mut paths = settings.paths.iter().chain(settings.also_taken);
             given.is_own = paths.any(|&(_, path)| path == given.path)
-                && !matches!(given.origin, Origin::Body(from) if from != rules.target);
+                && !matches!(given.origin, GivenIn::Body(from) if from != rules.target);
         }
-        self.given.sort_by_key(|given| (given.origin != Origin::Params, !given.is_own));
+        self.given.sort_by_key(|given| (given.origin != GivenIn::Params, !given.is_own));
     }
 
     /// Turns what was given into what the target is sent. The format is settled before this.
@@ -148,7 +161,8 @@ impl Params {
     ) -> Result<(), RenderError> {
         let rules = &situation.rules.profile.settings;
         self.report_foreign(situation.rules.target, repairs)?;
-        let system = rules.system.filter(|_| situation.has_system);
+        let is_filled = rules.fills_system_key && situation.has_system;
+        let system = situation.rules.target.api().system_key.filter(|_| is_filled);
         for key in system.into_iter().chain([rules.conversation]) {
             self.drop_field(key, "the prompt fills it", repairs);
         }

@@ -3,9 +3,9 @@
 use ce_core::{Json, Repair, Text};
 use serde_json::Value;
 
-use super::{Fields, Given, Origin, Params, dropped, parse, refused};
+use super::{Fields, Given, GivenIn, Params, dropped, parse, refused};
 use crate::object::{Object, items_of};
-use crate::{CacheTtl, RenderError, Settings, Target};
+use crate::{RenderError, Settings, Target};
 
 impl Params {
     pub(crate) fn read(settings: &Settings, target: Target) -> Result<Self, RenderError> {
@@ -16,16 +16,15 @@ impl Params {
         };
         if let Some(given) = settings.params.as_ref().filter(|json| !json.is_null()) {
             let members = params.take_model_and_tools(given)?;
-            params.take(&members.0, Origin::Params, target)?;
+            params.take(&members.0, GivenIn::Params, target)?;
         }
-        params.take(&settings.common, Origin::TopLevel, target)?;
+        params.take(&settings.common, GivenIn::TopLevel, target)?;
         if let Some(imported) = &settings.imported {
             params.imported_from = Some(imported.from);
             let members = imported.settings.as_ref().map(Object::of).unwrap_or_default();
-            params.take(&members.0, Origin::Body(imported.from), target)?;
+            params.take(&members.0, GivenIn::Body(imported.from), target)?;
         }
-        params.read_numbers()?;
-        params.follow_own_mark();
+        params.read_scalars()?;
         Ok(params)
     }
 
@@ -48,12 +47,15 @@ impl Params {
     fn take(
         &mut self,
         members: &[(Text, Json)],
-        origin: Origin,
+        origin: GivenIn,
         target: Target,
     ) -> Result<(), RenderError> {
         let mut fields = Fields::default();
         for (key, json) in members.iter().filter(|(_, json)| !json.is_null()) {
             fields.0.insert(key.to_string(), parse(key, json)?);
+            if fields.0.get(key.as_str()).is_some_and(is_rounded) {
+                self.exact.entry(key.to_string()).or_insert_with(|| json.clone());
+            }
         }
         self.lift(&mut fields, origin);
         for (key, value) in fields.0 {
@@ -67,7 +69,7 @@ impl Params {
     }
 
     /// Takes every API's portable settings out of `fields`.
-    fn lift(&mut self, fields: &mut Fields, origin: Origin) {
+    fn lift(&mut self, fields: &mut Fields, origin: GivenIn) {
         for &(setting, path) in Target::ALL.iter().flat_map(|target| target.api().paths) {
             if fields.0.is_empty() {
                 return;
@@ -77,18 +79,6 @@ impl Params {
             {
                 self.given.push(Given { setting, path, value, origin, is_own: false });
             }
-        }
-    }
-
-    /// Our markers must agree with the caller's.
-    fn follow_own_mark(&mut self) {
-        let on_tools = self.tools.iter().flatten().filter(|tool| tool.may_contain("cache_control"));
-        let mut on_tools = on_tools.map(Object::of).filter(|tool| tool.has("cache_control"));
-        let is_long = self.get("cache_control").map(|mark| mark["ttl"] == "1h");
-        let on_tool = || Some(on_tools.next_back()?.object("cache_control").text("ttl") == "1h");
-        if let Some(is_long) = is_long.or_else(on_tool) {
-            self.has_own_mark = true;
-            self.cache_ttl = if is_long { CacheTtl::OneHour } else { CacheTtl::FiveMinutes };
         }
     }
 
@@ -116,13 +106,25 @@ impl Params {
     }
 }
 
+/// Whether it has a number past 64 bits, which is held as the nearest float.
+fn is_rounded(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            number.is_f64() && number.as_f64().is_some_and(|it| it.abs() > 9e18)
+        }
+        Value::Array(items) => items.iter().any(is_rounded),
+        Value::Object(members) => members.values().any(is_rounded),
+        _ => false,
+    }
+}
+
 /// Whether a field that is not portable goes to `target`. One that no API is known to have may be
 /// newer than this code, so it goes to where it was meant for.
-fn is_for(target: Target, key: &str, origin: Origin) -> bool {
+fn is_for(target: Target, key: &str, origin: GivenIn) -> bool {
     let shares = |target: Target| target.api().openai_fields.contains(&key);
     match origin {
-        Origin::TopLevel => shares(target),
-        Origin::Body(from) if from != target => shares(from) && shares(target),
+        GivenIn::TopLevel => shares(target),
+        GivenIn::Body(from) if from != target => shares(from) && shares(target),
         _ => target.has_field(key) || !Target::ALL.iter().any(|other| other.has_field(key)),
     }
 }

@@ -8,10 +8,9 @@ use super::arrange::arrange;
 use super::binding::Link;
 use super::content::Own;
 use super::returned::{Left, Returned};
-use super::{Block, Call, Origin, Plan, Said};
+use super::{Plan, PlannedBlock, PlannedCall, Provenance, Said};
 use crate::arguments;
-use crate::profile::Signed;
-use crate::replay::{Item, Span};
+use crate::replay::{Item, TextBlock};
 
 impl<'a> Plan<'a> {
     /// Adds an assistant's turn and the results of its calls.
@@ -19,26 +18,29 @@ impl<'a> Plan<'a> {
         &mut self,
         said: &Said<'a>,
         results: &mut impl Iterator<Item = &'a Turn>,
-        origin: Origin,
+        origin: Provenance,
     ) {
         let profile = &self.rules.profile;
         let mut returned = Returned::new(said, self.rules);
-        let signed = if returned.is_own { profile.reasoning.signed } else { Signed::Nothing };
+        let signed = returned.is_own && profile.reasoning.signs_calls;
         let mut batches = said.calls.chunks(profile.calls.max_in_a_message);
-        let (with, paused) = (returned.with.take(), returned.paused);
+        let (other_members, paused) = (returned.other_members.take(), returned.paused);
         self.resume = returned.resume.take();
 
         let start = self.blocks.len();
-        let own = Own { signatures: signed == Signed::AnyPart, media: returned.own_media() };
+        let own = Own {
+            signatures: signed && self.rules.target.api().signs_parts,
+            media: returned.own_media(),
+        };
         self.add_content(said, own);
         self.add_calls(batches.next().unwrap_or_default(), signed, said);
-        self.restore(returned, start, with.is_some(), said);
+        self.restore(returned, start, other_members.is_some(), said);
         if self.blocks.len() == start {
             return self.report_empty(said);
         }
         let name = self.participant(said);
         let entry = self.close(Role::Assistant, origin, start);
-        (entry.name, entry.with, entry.paused) = (name, with, paused);
+        (entry.name, entry.other_members, entry.paused) = (name, other_members, paused);
         self.add_results(start, results, origin);
 
         for batch in batches {
@@ -46,12 +48,12 @@ impl<'a> Plan<'a> {
             self.report(RepairKind::CallsSplit, said.id, detail);
             let start = self.blocks.len();
             self.add_calls(batch, signed, said);
-            self.close(Role::Assistant, Origin::Added, start);
+            self.close(Role::Assistant, Provenance::Added, start);
             self.add_results(start, results, origin);
         }
     }
 
-    fn add_calls(&mut self, calls: &'a [ToolCall], signed: Signed, said: &Said<'_>) {
+    fn add_calls(&mut self, calls: &'a [ToolCall], signed: bool, said: &Said<'_>) {
         for call in calls {
             let id = self.ids.sent(&call.id, &self.rules.profile.calls);
             if let Cow::Owned(made) = &id {
@@ -65,9 +67,14 @@ impl<'a> Plan<'a> {
                 Cow::Owned(made)
             });
             let arguments = self.arguments(call, said);
-            let signature =
-                self.returned_signature(&call.thought_signature, signed != Signed::Nothing, said);
-            self.blocks.push(Block::Call(Call { id, name, arguments, signature, called: None }));
+            let signature = self.returned_signature(&call.thought_signature, signed, said);
+            self.blocks.push(PlannedBlock::Call(PlannedCall {
+                id,
+                name,
+                arguments,
+                signature,
+                called: None,
+            }));
         }
     }
 
@@ -104,7 +111,7 @@ impl<'a> Plan<'a> {
         }
         self.report_left(&left, said);
         // A gateway's signatures are among the message's other members.
-        if rules.signed != Signed::Nothing && !has_members {
+        if rules.signs_calls && !has_members {
             self.sign(start, loose_signature, said);
         }
         let has_thoughts = || self.blocks[start..].iter().any(|block| block.thought().is_some());
@@ -135,8 +142,10 @@ impl<'a> Plan<'a> {
         let first_call = blocks.iter().position(|block| block.call().is_some());
         let last_text = || blocks.iter().rposition(|block| block.words().is_some());
         match first_call.or_else(last_text).map(|at| &mut blocks[at]) {
-            Some(Block::Text(_, span @ None)) => *span = loose.map(|it| Span::signed(it).into()),
-            Some(Block::Call(Call { signature: signature @ None, .. })) => {
+            Some(PlannedBlock::Text(_, span @ None)) => {
+                *span = loose.map(|it| TextBlock::signed(it).into());
+            }
+            Some(PlannedBlock::Call(PlannedCall { signature: signature @ None, .. })) => {
                 let stand_in = self.rules.profile.reasoning.stand_in_signature;
                 let is_made = loose.is_none() && stand_in.is_some();
                 *signature = loose.or(stand_in.map(Text::from_static));

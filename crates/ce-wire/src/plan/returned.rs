@@ -3,9 +3,9 @@
 use ce_core::{Json, Part, Text};
 
 use super::Said;
-use crate::object::Object;
-use crate::profile::{Rules, Signed};
+use crate::object::{Object, name_of};
 use crate::replay::{Item, Replay, Thought};
+use crate::rules::Rules;
 
 /// What goes back.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct Returned {
     pub(super) loose_signature: Text,
     /// The digest of what a signature is bound to.
     pub(super) prefix: Text,
-    pub(super) with: Option<Json>,
+    pub(super) other_members: Option<Json>,
     pub(super) resume: Option<Json>,
     pub(super) paused: bool,
     pub(super) left: Left,
@@ -40,7 +40,7 @@ impl Returned {
         let reasoning = &rules.profile.reasoning;
         let thoughts = stored_thoughts(said);
         let (mut replay, is_own, is_from_this_model) = match said.replay.map(Replay::read) {
-            None if thoughts.is_empty() && reasoning.signed == Signed::Nothing => {
+            None if thoughts.is_empty() && !reasoning.signs_calls => {
                 return Self::default();
             }
             None => (Replay::default(), rules.may_have_issued(said.model), false),
@@ -60,7 +60,7 @@ impl Returned {
             replay.make_old();
         }
         let has_places = replay.items.iter().any(|item| !matches!(item, Item::Thought(_)));
-        let signs_parts = is_own && !has_places && reasoning.signed == Signed::AnyPart;
+        let signs_parts = is_own && !has_places && rules.target.api().signs_parts;
         let mut items = if replay.items.is_empty() { thoughts } else { replay.items };
         let (mut left, mut loose_signature) = (Left::default(), Text::EMPTY);
         items.retain_mut(|item| match item {
@@ -87,24 +87,16 @@ impl Returned {
             }
             _ => is_own,
         });
-        left.blocks.extend(replay.with.take_if(|_| !is_own).as_ref().map(name_of));
-        let Replay { prefix, with, resume, paused, .. } = replay;
+        left.blocks.extend(replay.other_members.take_if(|_| !is_own).as_ref().map(name_of));
+        let Replay { prefix, other_members, resume, paused, .. } = replay;
         let (resume, paused) = (resume.filter(|_| is_own), paused && is_own);
-        Self { items, is_own, loose_signature, prefix, with, resume, paused, left }
+        Self { items, is_own, loose_signature, prefix, other_members, resume, paused, left }
     }
 
     /// How many of the message's media parts this API made.
     pub(super) fn own_media(&self) -> usize {
         self.items.iter().filter(|item| matches!(item, Item::Media(_))).count()
     }
-}
-
-/// What a repair calls a block: its type, or else its first key.
-pub(crate) fn name_of(block: &Json) -> Text {
-    let block = Object::of(block);
-    let name = block.get("type").and_then(Json::as_text);
-    let name = name.or_else(|| Some(block.members().next()?.0.clone())).unwrap_or_default();
-    name.slice(&name[..name.floor_char_boundary(64)])
 }
 
 /// The thoughts among the parts, else the one of `reasoning`, which repeats them.

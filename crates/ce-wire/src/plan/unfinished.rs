@@ -4,9 +4,9 @@ use ce_core::{RepairKind, Role, Text};
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Block, Entry, Origin, Plan, name_of};
-use crate::object::Object;
-use crate::profile::Pause;
+use super::{Entry, Plan, PlannedBlock, Provenance};
+use crate::apis::Pause;
+use crate::object::{Object, name_of};
 
 impl Plan<'_> {
     pub(super) fn settle_unfinished(&mut self) {
@@ -36,10 +36,10 @@ impl Plan<'_> {
 
     /// A turn that is paused answered all that we add after the history, so it follows that.
     fn place_paused_turns(&mut self) {
-        let is_history = |entry: &Entry<'_>| entry.origin == Origin::History;
+        let is_history = |entry: &Entry<'_>| entry.origin == Provenance::History;
         let end = self.entries.iter().rposition(is_history).map_or(0, |last| last + 1);
         let paused = self.entries[..end].iter().rev().take_while(|entry| entry.paused).count();
-        match self.rules.profile.turns.pause {
+        match self.rules.target.api().pause {
             Pause::GoesLast => return self.entries[end - paused..].rotate_left(paused),
             Pause::IsLeftOut if self.resume.is_some() => {
                 drop(self.entries.drain(end - paused..end));
@@ -66,8 +66,8 @@ impl Plan<'_> {
         }
         let running_from = self.running_from();
         for (id, (index, at)) in asking {
-            let Block::Opaque(opaque, answer) = &mut self.blocks[at] else { continue };
-            let stand_in = (self.rules.profile.turns.stand_in_answer)(&Object::of(&opaque.block));
+            let PlannedBlock::Opaque(opaque, answer) = &mut self.blocks[at] else { continue };
+            let stand_in = (self.rules.target.api().stand_in_answer)(&Object::of(&opaque.block));
             if let Some(stand_in) = stand_in {
                 *answer = Some(stand_in.into());
                 let detail = format!("nothing answers `{id}`, so it is declined");
@@ -92,17 +92,17 @@ impl Plan<'_> {
             Role::Assistant => {
                 !entry.paused && self.blocks(entry).iter().all(|block| block.call().is_none())
             }
-            role => role != Role::Tool && entry.origin == Origin::History,
+            role => role != Role::Tool && entry.origin == Provenance::History,
         };
-        match self.rules.profile.turns.pause {
+        match self.rules.target.api().pause {
             Pause::GoesLast => self.entries.iter().rposition(has_ended).map_or(0, |at| at + 1),
             Pause::Never | Pause::IsLeftOut => self.entries.len(),
         }
     }
 
     /// Reasoning that leads to nothing is refused, and so is a turn of only a signature.
-    pub(super) fn spoken_length(blocks: &[Block<'_>], goes_on: bool) -> usize {
-        if blocks.iter().all(Block::is_silent) {
+    pub(super) fn spoken_length(blocks: &[PlannedBlock<'_>], goes_on: bool) -> usize {
+        if blocks.iter().all(PlannedBlock::is_silent) {
             return 0;
         }
         let trailing = blocks.iter().rev().take_while(|block| block.thought().is_some());

@@ -5,10 +5,11 @@ use ce_models::Model;
 use foldhash::HashSet;
 
 use super::calls::{Judged, Refusal, too_long};
-use super::message::Turn;
+use super::message::Assembled;
 use super::{Body, Draft, Ending, FinishReason, Rejection, Reply, Usage, Written, summary};
+use crate::apis::Pause;
 use crate::params::Params;
-use crate::profile::{Pause, Rules, Signed};
+use crate::rules::Rules;
 use crate::{ReplyError, arguments};
 
 impl Draft {
@@ -25,7 +26,7 @@ impl Draft {
                 _ => {}
             }
         }
-        let mut turn = Turn::new(std::mem::take(&mut self.pieces));
+        let mut turn = Assembled::new(std::mem::take(&mut self.pieces));
         turn.pair_opaque_blocks(&mut ticket.0.open.iter().cloned().collect());
 
         let mut judged = Judged::default();
@@ -55,7 +56,7 @@ impl Draft {
         replay.prefix =
             turn.thoughts().next().map(|_| ticket.0.prefix.digest().clone()).unwrap_or_default();
         replay.paused = finish_reason == FinishReason::Paused;
-        replay.kept = self.kept.some();
+        replay.kept = self.kept.non_empty_json();
         replay.notes = ticket.0.notes.clone();
         // What a provider's own tool read is in the bill, which then says nothing of the prompt.
         let is_swollen = self.used_own_tool || replay.kept.is_some() || turn.has_opaque_blocks();
@@ -83,7 +84,7 @@ impl Draft {
             });
         }
         let text = turn.text();
-        let signs_parts = profile.reasoning.signed == Signed::AnyPart;
+        let signs_parts = self.target.api().signs_parts;
         let mut message = turn.into_message(replay, judged.stored, signs_parts);
         message.model = model;
         Ok(Reply {
@@ -103,23 +104,22 @@ impl Draft {
     /// The message for an imported turn. `open` is what earlier turns asked, and `is_last` says
     /// that the history ends here.
     pub(crate) fn into_imported(mut self, open: &mut HashSet<Text>, is_last: bool) -> Message {
-        let profile = (self.target.api().profile)(&Model::default(), &Params::default());
         let last = self.pieces.iter().rfind(|piece| !matches!(piece.body, Body::Nothing));
         let is_midway = last.is_some_and(|piece| matches!(piece.body, Body::Opaque(_)));
-        self.replay.paused = is_last && is_midway && profile.turns.pause == Pause::GoesLast;
-        self.replay.kept = self.kept.some();
-        let mut turn = Turn::new(self.pieces);
+        self.replay.paused = is_last && is_midway && self.target.api().pause == Pause::GoesLast;
+        self.replay.kept = self.kept.non_empty_json();
+        let mut turn = Assembled::new(self.pieces);
         turn.pair_opaque_blocks(open);
         let stored = |(written, arguments): &(Written, Text)| ToolCall {
             thought_signature: written.signature.clone(),
             ..ToolCall::new(&written.called.id, &written.name, arguments::as_text(arguments))
         };
         let calls: Vec<_> = turn.calls.iter().map(stored).collect();
-        let signs_parts = profile.reasoning.signed == Signed::AnyPart;
+        let signs_parts = self.target.api().signs_parts;
         let needs_issuer = !turn.is_plain(signs_parts)
             || turn.thoughts().next().is_some()
             || calls.iter().any(|call| !call.thought_signature.is_empty())
-            || self.replay.with.is_some()
+            || self.replay.other_members.is_some()
             || self.replay.kept.is_some();
         let mut message = turn.into_message(self.replay, calls, signs_parts);
         message.metadata.take_if(|_| !needs_issuer);

@@ -229,3 +229,104 @@ fn geminis_cached_content_goes_only_without_system_text_and_tools() {
         assert!(error.to_string().contains("params.cachedContent"), "{error}");
     }
 }
+
+#[test]
+fn what_bedrocks_tool_config_has_beside_its_choice_is_reported() {
+    let config = json!({"toolChoice": {"any": {}}, "tools": [{"toolSpec": {"name": "other"}}]});
+    let settings =
+        settings("anthropic.claude-sonnet-4-5", &json!({}), &json!({"toolConfig": config}));
+    let asked = prompt(
+        json!([user("u")]),
+        json!([{"name": "find", "inputSchema": {"type": "object", "properties": {}}}]),
+    );
+    let (body, repairs) = render(Target::Bedrock, &asked, &settings);
+    assert_eq!(body["toolConfig"]["toolChoice"], config["toolChoice"]);
+    assert_eq!(repairs, [ce_core::RepairKind::SettingDropped]);
+}
+
+/// The same fields at the top level, in `params`, and in an imported body.
+fn in_each_place(model: &'static str, from: Target, given: &Value) -> [Settings; 3] {
+    let imported = Some(ce_wire::ImportedSettings { from, settings: Some(given.into()) });
+    let none = &json!({});
+    [
+        settings(model, given, none),
+        settings(model, none, given),
+        Settings { imported, ..Settings::for_model(model) },
+    ]
+}
+
+#[test]
+fn a_boolean_may_be_text_and_nothing_else() {
+    let given = json!({"parallel_tool_calls": "false", "stream": "False"});
+    let sent = fields(
+        OpenAiChat,
+        &settings("gpt-4o", &given, &json!({})),
+        json!([{"name": "find"}]),
+        false,
+    );
+    assert_eq!(sent, json!({"parallel_tool_calls": false, "stream": false}));
+    let unclear = settings("gpt-4o", &json!({"parallel_tool_calls": "no"}), &json!({}));
+    let error =
+        OpenAiChat.render(&prompt(json!([user("u")]), json!([])), &unclear, &mut Vec::new());
+    assert_eq!(error.unwrap_err().to_string(), "parallel_tool_calls: expected true or false");
+}
+
+#[test]
+fn a_stream_may_be_asked_for_in_any_place() {
+    for (value, streams) in
+        [(json!(true), true), (json!("true"), true), (json!(false), false), (json!(null), false)]
+    {
+        for settings in in_each_place("m", Anthropic, &json!({"stream": value})) {
+            assert_eq!(settings.asks_for_stream(), streams, "{settings:?}");
+        }
+    }
+    assert!(!settings("m", &json!({"stream": true}), &json!({"stream": false})).asks_for_stream());
+}
+
+#[test]
+fn a_first_function_clashes_with_a_format_or_a_built_in_tool_wherever_it_is_given() {
+    const OLD: &str = "gemini-2.5-flash";
+    let tools = |tools: Value| load::<Vec<ce_core::Tool>>(&tools);
+    let schema = json!({"generationConfig": {"responseJsonSchema": {"type": "object"}}});
+    for (model, given, clashes) in [
+        (OLD, &schema, true),
+        (OLD, &json!({"response_format": {"type": "json_object"}}), true),
+        (OLD, &json!({"response_format": {"type": "text"}}), false),
+        (OLD, &json!({}), false),
+        ("gemini-3-pro-preview", &schema, false),
+    ] {
+        for settings in in_each_place(model, Gemini, given) {
+            assert_eq!(settings.first_function_would_clash(&[]), clashes, "{settings:?}");
+            assert!(!settings.first_function_would_clash(&tools(json!([{"name": "find"}]))));
+        }
+    }
+    let search = json!({"googleSearch": {}});
+    for (given, clashes) in [
+        (json!([search]), true),
+        (json!([search, {"name": "find"}]), false),
+        (json!([search, {"functionDeclarations": [{"name": "find"}]}]), false),
+    ] {
+        let in_params = settings(OLD, &json!({}), &json!({"tools": given}));
+        assert_eq!(in_params.first_function_would_clash(&[]), clashes, "{given}");
+        assert_eq!(Settings::for_model(OLD).first_function_would_clash(&tools(given)), clashes);
+    }
+}
+
+#[test]
+fn a_field_that_goes_unchanged_keeps_every_digit() {
+    let given = "{\"metadata\": {\n\"n\": [123456789012345678901234567890]}}";
+    let settings =
+        Settings { params: Some(ce_core::json::from_str(given).unwrap()), ..usual(OpenAiChat) };
+    let mut out = Vec::new();
+    OpenAiChat.render(&prompt(json!([user("u")]), json!([])), &settings, &mut out).unwrap();
+    let body = String::from_utf8(out).unwrap();
+    assert!(body.contains("[123456789012345678901234567890]") && !body.contains('\n'), "{body}");
+}
+
+#[test]
+fn an_effort_that_only_chat_completions_refuses_becomes_the_nearest() {
+    let settings = settings("gpt-5.6", &json!({"reasoning_effort": "max"}), &json!({}));
+    let sent = |target| render(target, &prompt(json!([user("u")]), json!([])), &settings).0;
+    assert_eq!(sent(OpenAiChat)["reasoning_effort"], "xhigh");
+    assert_eq!(sent(OpenAiResponses)["reasoning"]["effort"], "max");
+}

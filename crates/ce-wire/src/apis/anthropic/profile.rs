@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 
 use super::{import, read, write};
 use crate::apis::spelling::read_format;
-use crate::media::{Kind, tokens};
+use crate::apis::{Api, Pause};
+use crate::media::{MediaKind, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Fields, Format, Params, Setting};
-use crate::plan::Block;
+use crate::plan::PlannedBlock;
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
-    ReasoningRules, SettingRules, Signed, TurnRules,
+    AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Paths, Profile, ReasoningRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -47,6 +48,11 @@ pub(in crate::apis) static API: Api = Api {
     openai_fields: &[],
     stored_history: &[],
     tool_keys: &["defer_loading", "input_examples", "allowed_callers", "eager_input_streaming"],
+    pause: Pause::GoesLast,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: Some("system"),
     import: import::IMPORTER,
 };
 
@@ -82,9 +88,6 @@ fn profile(model: &Model, _: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: false,
-            pause: Pause::GoesLast,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: usize::MAX,
@@ -94,12 +97,13 @@ fn profile(model: &Model, _: &Params) -> Profile {
             restricts_argument_names: true,
             error_flag: true,
             result_repeats_name: false,
+            answered_in_text: &[],
             need_a_tool: false,
             max_strict: 20,
         },
         media: MediaRules {
             takes: |media| media.is_usual_image() || media.is_pdf() || media.text().is_some(),
-            fits_in_result: |media, is_error| media.kind == Kind::Image && !is_error,
+            fits_in_result: |media, is_error| media.kind == MediaKind::Image && !is_error,
             from_assistant: false,
             images_in_a_turn: None,
             files: None,
@@ -112,14 +116,14 @@ fn profile(model: &Model, _: &Params) -> Profile {
                 // Compatible servers sign nothing.
                 _ => |thought| thought.is_signed() || thought.is_from_this_model,
             },
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: true,
             binding: Some(|plan, entry, writer| write::blocks(plan, entry, None, false, writer)),
         },
         marks: Some(MarkRules {
             takes: |_, blocks| {
-                !matches!(blocks.last(), Some(Block::Thought(_) | Block::Opaque(..)))
+                !matches!(blocks.last(), Some(PlannedBlock::Thought(_) | PlannedBlock::Opaque(..)))
             },
             look_back: 20,
             most: 4,
@@ -128,7 +132,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         settings: SettingRules {
             names_model: true,
             conversation: "messages",
-            system: Some("system"),
+            fills_system_key: true,
             paths: PATHS,
             also_taken: &[],
             needs_limit: true,

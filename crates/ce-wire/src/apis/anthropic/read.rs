@@ -6,7 +6,7 @@ use ce_core::{Json, Text, json};
 
 use crate::ReplyError;
 use crate::object::{Object, json_of};
-use crate::replay::{Opaque, Span, Thought};
+use crate::replay::{Opaque, TextBlock, Thought};
 use crate::reply::{Body, Draft, Ending, Fold, Usage, Written};
 
 const ENDINGS: &[(&str, Ending)] = &[
@@ -33,11 +33,11 @@ const COUNTS: [&str; 6] = [
 ];
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<AnthropicFold>::default()
 }
 
 #[derive(Default)]
-struct Reader {
+struct AnthropicFold {
     /// The blocks that have not stopped, by `index`.
     open: BTreeMap<u64, Open>,
     usage: Object,
@@ -47,16 +47,20 @@ struct Reader {
 struct Open {
     at: usize,
     block: Object,
+    /// What deltas set in the block. It is kept apart so that none of them searches a wide one.
+    later: Object,
 }
 
-impl Fold for Reader {
+impl Fold for AnthropicFold {
     fn take(&mut self, event: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         let index = || event.count("index").unwrap_or(0);
         match event.kind().as_str() {
             "content_block_delta" => {
-                if let Some(open) = self.open.get_mut(&index()) {
-                    open.take(&event.object("delta"), draft);
-                }
+                let delta = event.object("delta");
+                self.open
+                    .entry(index())
+                    .or_insert_with(|| Open::unannounced(&delta, draft))
+                    .take(&delta, draft);
             }
             "content_block_start" => {
                 let open = Open::start(event.object("content_block"), draft);
@@ -65,7 +69,7 @@ impl Fold for Reader {
                 }
             }
             "content_block_stop" => match self.open.remove(&index()) {
-                Some(open) if event.is("incomplete") => draft.drop_unfinished(open.at),
+                Some(open) if event.is_true("incomplete") => draft.drop_unfinished(open.at),
                 Some(open) => open.stop(draft),
                 None => {}
             },
@@ -111,12 +115,12 @@ impl Fold for Reader {
         // Code that waits for a call goes on only in its container.
         if !self.container.is_empty() && (draft.ending == Ending::Paused || draft.has_calls()) {
             draft.replay.resume =
-                Object(vec![("container".into(), json_of(&self.container))]).some();
+                Object::of_one("container", json_of(&self.container)).non_empty_json();
         }
     }
 }
 
-impl Reader {
+impl AnthropicFold {
     fn start_message(&mut self, message: &Object, draft: &mut Draft) -> Result<(), ReplyError> {
         draft.begin()?;
         draft.identify(message, "id", "model");
@@ -158,7 +162,7 @@ impl Open {
     fn start(block: Object, draft: &mut Draft) -> Self {
         let (body, text) = match block.kind().as_str() {
             "text" | "" => {
-                let span = Span { citations: block.list("citations"), ..Span::default() };
+                let span = TextBlock { citations: block.list("citations"), ..TextBlock::default() };
                 (Body::Text(span), block.text("text"))
             }
             "thinking" => {
@@ -173,13 +177,23 @@ impl Open {
                 let is_direct = block.object("caller").kind() == "direct";
                 let others: &[&str] =
                     if is_direct { &["toolset_name"] } else { &["caller", "toolset_name"] };
-                (call.called.with, call.set) =
-                    (block.only(others).some(), block.text("toolset_name"));
+                (call.called.other_members, call.set) =
+                    (block.only(others).non_empty_json(), block.text("toolset_name"));
                 (Body::Call(call), Text::EMPTY)
             }
             _ => (Body::Nothing, Text::EMPTY),
         };
-        Self { at: draft.add(body, &text), block }
+        Self { at: draft.add(body, &text), block, later: Object::default() }
+    }
+
+    /// For a delta whose block had no start. Only text and thinking can do without one.
+    fn unannounced(delta: &Object, draft: &mut Draft) -> Self {
+        let body = match delta.kind().as_str() {
+            "text_delta" | "citations_delta" => Body::Text(TextBlock::default()),
+            "thinking_delta" | "signature_delta" => Body::Thought(Thought::default()),
+            _ => Body::Nothing,
+        };
+        Self { at: draft.open(body), block: Object::default(), later: Object::default() }
     }
 
     fn take(&mut self, delta: &Object, draft: &mut Draft) {
@@ -195,7 +209,7 @@ impl Open {
             }
             ("compaction_delta" | "signature_delta", _) => {
                 for (key, value) in delta.only(&["content", "encrypted_content", "signature"]).0 {
-                    self.block.set(&key, value);
+                    self.later.set(&key, value);
                 }
             }
             _ => {}
@@ -203,11 +217,15 @@ impl Open {
     }
 
     fn stop(mut self, draft: &mut Draft) {
+        for (key, value) in self.later.0 {
+            self.block.set(&key, value);
+        }
         let streamed = Text::new(draft.text(self.at));
         match draft.body(self.at) {
             Some(Body::Call(_)) if streamed.is_empty() => {
                 draft.append(self.at, &self.block.text("input"));
             }
+            Some(Body::Nothing) if !self.block.has("type") => draft.drop_unfinished(self.at),
             Some(Body::Nothing) => {
                 match json::from_str::<Json>(streamed.as_str()) {
                     Ok(input) => self.block.set("input", input),

@@ -1,17 +1,19 @@
 //! What Converse takes, which depends on the model's family more than any other API does.
 
+use ce_core::Repair;
 use ce_models::Family::{Anthropic, GptOss, Llama, Mistral, Nova, Writer};
 use ce_models::{ChatTools, Efforts, ForcedTool, Model};
 use serde_json::{Value, json};
 
 use super::{formats, import, read, write};
-use crate::media::{Kind, Media, tokens};
+use crate::apis::{Api, Pause};
+use crate::media::{Media, MediaKind, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Fields, Format, Params, Setting};
-use crate::plan::Block;
+use crate::plan::PlannedBlock;
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Paths, Pause, Profile,
-    ReasoningRules, SettingRules, Signed, TurnRules,
+    AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Paths, Profile, ReasoningRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -47,31 +49,40 @@ pub(in crate::apis) static API: Api = Api {
     openai_fields: &[],
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: Some("system"),
     import: import::IMPORTER,
 };
+
+pub(super) const CHOICE: &str = "toolConfig.toolChoice";
 
 const MAX_IMAGE_BYTES: u32 = 3_750_000;
 const MAX_DOCUMENT_BYTES: usize = 4_500_000;
 
-/// The places that every model has, and then these.
+/// The places that every model has, then these of the model's own, then any other of Converse's.
 macro_rules! paths {
-    ($($setting:ident $path:literal),*) => {
+    ($($setting:ident $path:literal),* $(; $other:expr)?) => {
         &[
             (Setting::Limit, "inferenceConfig.maxTokens"),
             (Setting::Temperature, "inferenceConfig.temperature"),
             (Setting::TopP, "inferenceConfig.topP"),
             (Setting::Stop, "inferenceConfig.stopSequences"),
-            (Setting::Choice, "toolConfig.toolChoice"),
+            (Setting::Choice, CHOICE),
             (Setting::Format, "outputConfig.textFormat"),
             $((Setting::$setting, concat!("additionalModelRequestFields.", $path)),)*
-            (Setting::Effort, "outputConfig.effort"),
+            $($other,)?
         ]
     };
 }
 
+const EFFORT: (Setting, &str) = (Setting::Effort, "outputConfig.effort");
+
 const PATHS: Paths = paths![
     Thinking "thinking", Effort "output_config.effort", Effort "reasoning_effort",
-    TopK "top_k", TopK "inferenceConfig.topK"
+    TopK "top_k", TopK "inferenceConfig.topK"; EFFORT
 ];
 
 fn fit(model: &mut Model) {
@@ -84,14 +95,13 @@ fn fit(model: &mut Model) {
 
 /// Where a family takes the settings that are its own. Converse refuses a field that a model lacks.
 fn paths_for(model: &Model) -> Paths {
-    const fn without_effort(paths: Paths) -> Paths {
-        paths.split_at(paths.len() - 1).0
-    }
     match model.family {
-        Some(Anthropic) => paths![Thinking "thinking", Effort "output_config.effort", TopK "top_k"],
-        Some(GptOss) => paths![Effort "reasoning_effort"],
-        Some(Nova) => const { without_effort(paths![TopK "inferenceConfig.topK"]) },
-        _ => const { without_effort(paths![]) },
+        Some(Anthropic) => {
+            paths![Thinking "thinking", Effort "output_config.effort", TopK "top_k"; EFFORT]
+        }
+        Some(GptOss) => paths![Effort "reasoning_effort"; EFFORT],
+        Some(Nova) => paths![TopK "inferenceConfig.topK"],
+        _ => paths![],
     }
 }
 
@@ -110,9 +120,6 @@ fn profile(model: &Model, _: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: true,
-            pause: Pause::Never,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: usize::MAX,
@@ -122,6 +129,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             restricts_argument_names: is_claude,
             error_flag: family != Some(Writer),
             result_repeats_name: false,
+            answered_in_text: &[],
             need_a_tool: true,
             max_strict: 20,
         },
@@ -129,8 +137,8 @@ fn profile(model: &Model, _: &Params) -> Profile {
             takes: if is_claude { |media| is_still(media) && is_spelt(media) } else { is_spelt },
             fits_in_result: match family {
                 Some(Anthropic | Llama) => |media, is_error| is_still(media) && !is_error,
-                Some(Nova) => |media, _| media.kind == Kind::Image,
-                Some(Mistral) => |media, _| media.kind == Kind::File,
+                Some(Nova) => |media, _| media.kind == MediaKind::Image,
+                Some(Mistral) => |media, _| media.kind == MediaKind::File,
                 _ => |_, _| false,
             },
             from_assistant: false,
@@ -142,7 +150,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
             // An ARN may hide the family.
             issuer: family.or(Some(Anthropic)),
             takes: Thought::is_signed,
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: is_claude,
             binding: is_claude
@@ -152,7 +160,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         settings: SettingRules {
             names_model: false,
             conversation: "messages",
-            system: Some("system"),
+            fills_system_key: true,
             paths: paths_for(model),
             also_taken: PATHS,
             needs_limit: false,
@@ -168,14 +176,30 @@ fn profile(model: &Model, _: &Params) -> Profile {
             } else {
                 |_| None
             },
-            finish: |_, _, _| Ok(()),
+            finish: |params, _, repairs| {
+                keep_only_choice(params, repairs);
+                Ok(())
+            },
         },
+    }
+}
+
+/// The body's `toolConfig` is made from the tools, and has room for nothing else.
+fn keep_only_choice(params: &mut Params, repairs: &mut Vec<Repair>) {
+    let choice = params.fields.remove(CHOICE);
+    params.drop_field(
+        "toolConfig",
+        "only its `toolChoice` is read; give tools in `params.tools`",
+        repairs,
+    );
+    if let Some(choice) = choice {
+        params.fields.set_default(CHOICE, choice);
     }
 }
 
 fn is_spelt(media: &Media) -> bool {
     formats::spelling(media).is_some()
-        && (media.kind != Kind::File || media.bytes() <= MAX_DOCUMENT_BYTES)
+        && (media.kind != MediaKind::File || media.bytes() <= MAX_DOCUMENT_BYTES)
 }
 
 fn spell_format(format: &Format) -> Vec<(&'static str, Value)> {
@@ -189,7 +213,7 @@ fn spell_format(format: &Format) -> Vec<(&'static str, Value)> {
 
 /// Claude's own field, which may not have a type beside Converse's choice.
 fn forbid_parallel(fields: &mut Fields) {
-    if fields.get("toolConfig.toolChoice").is_none() {
+    if fields.get(CHOICE).is_none() {
         fields.set_default("additionalModelRequestFields.tool_choice.type", "auto".into());
     }
     fields.set_default(
@@ -199,25 +223,26 @@ fn forbid_parallel(fields: &mut Fields) {
 }
 
 fn is_still(media: &Media) -> bool {
-    matches!(media.kind, Kind::Image | Kind::File)
+    matches!(media.kind, MediaKind::Image | MediaKind::File)
 }
 
 fn marks(model: &Model) -> Option<MarkRules> {
-    fn can_precede(blocks: &[Block<'_>]) -> bool {
+    fn can_precede(blocks: &[PlannedBlock<'_>]) -> bool {
         match blocks.last() {
-            Some(Block::Media(media)) => media.kind == Kind::Image,
-            last => matches!(last, Some(Block::Text(..) | Block::Call(_))),
+            Some(PlannedBlock::Media(media)) => media.kind == MediaKind::Image,
+            last => matches!(last, Some(PlannedBlock::Text(..) | PlannedBlock::Call(_))),
         }
     }
-    let takes: fn(_, &[Block<'_>]) -> bool = match model.family.filter(|_| model.cache_markers)? {
-        Anthropic => |_, blocks| can_precede(blocks),
-        Nova => |role, blocks| {
-            role != ce_core::Role::Tool
-                && can_precede(blocks)
-                && blocks.iter().all(|block| block.call().is_none())
-        },
-        _ => return None,
-    };
+    let takes: fn(_, &[PlannedBlock<'_>]) -> bool =
+        match model.family.filter(|_| model.cache_markers)? {
+            Anthropic => |_, blocks| can_precede(blocks),
+            Nova => |role, blocks| {
+                role != ce_core::Role::Tool
+                    && can_precede(blocks)
+                    && blocks.iter().all(|block| block.call().is_none())
+            },
+            _ => return None,
+        };
     Some(MarkRules { takes, look_back: 20, most: 4, on_tools: model.family == Some(Anthropic) })
 }
 

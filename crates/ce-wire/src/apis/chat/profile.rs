@@ -3,18 +3,18 @@
 use ce_core::Role;
 use ce_models::{ChatTools, Efforts, Family, Model};
 
-use super::settings::{self, ALSO_HOSTED, read_choice};
+use super::settings::{self, NESTED_EFFORT, OLD_LIMIT, THINKING, read_choice};
 use super::write::{self, Dialect};
 use super::{import, read, reasoning};
-use crate::apis::{openai, spelling};
+use crate::apis::{Api, Pause, openai, spelling};
 use crate::media::mime::{MP3, WAV};
-use crate::media::{Kind, Media, Source, tokens};
+use crate::media::{Media, MediaKind, Source, tokens};
 use crate::object::Object;
 use crate::params::Choice;
-use crate::plan::Block;
+use crate::plan::PlannedBlock;
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MarkRules, MediaRules, Pause, Profile,
-    ReasoningRules, SettingRules, Signed, TurnRules,
+    AfterResults, CallRules, LateSystem, MarkRules, MediaRules, Profile, ReasoningRules,
+    SettingRules, TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -42,6 +42,11 @@ pub(in crate::apis) static OPENAI: Api = Api {
     openai_fields: settings::OPENAI_FIELDS,
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: None,
     import: import::OURS,
 };
 
@@ -66,6 +71,11 @@ pub(in crate::apis) static DEEPSEEK: Api = Api {
     openai_fields: &["logprobs", "top_logprobs", "stream_options"],
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: None,
     import: import::IMPORTER,
 };
 
@@ -88,6 +98,11 @@ pub(in crate::apis) static MISTRAL: Api = Api {
     openai_fields: &["metadata", "prediction", "prompt_cache_key"],
     stored_history: &[],
     tool_keys: &[],
+    pause: Pause::Never,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: false,
+    system_key: None,
     import: import::IMPORTER,
 };
 
@@ -105,9 +120,6 @@ fn at_openai(model: &Model) -> Profile {
             participant_names: true,
             blocks_are_messages: false,
             files_need_text: false,
-            pause: Pause::Never,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: 128,
@@ -117,15 +129,18 @@ fn at_openai(model: &Model) -> Profile {
             restricts_argument_names: false,
             error_flag: false,
             result_repeats_name: false,
+            answered_in_text: &[],
             need_a_tool: false,
             max_strict: usize::MAX,
         },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio => media.is_inline() && matches!(media.mime.as_str(), WAV | MP3),
-                Kind::File => media.source == Source::Upload || media.is_inline() && media.is_pdf(),
-                Kind::Video => false,
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio => media.is_inline() && matches!(media.mime.as_str(), WAV | MP3),
+                MediaKind::File => {
+                    media.source == Source::Upload || media.is_inline() && media.is_pdf()
+                }
+                MediaKind::Video => false,
             },
             fits_in_result: |_, _| false,
             from_assistant: false,
@@ -136,7 +151,7 @@ fn at_openai(model: &Model) -> Profile {
         reasoning: ReasoningRules {
             issuer: None,
             takes: is_as_it_came,
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: false,
             binding: None,
@@ -145,9 +160,9 @@ fn at_openai(model: &Model) -> Profile {
         settings: SettingRules {
             names_model: true,
             conversation: "messages",
-            system: None,
+            fills_system_key: false,
             paths: settings::OPENAI,
-            also_taken: if model.takes_max_tokens { &ALSO_HOSTED[2..] } else { &[] },
+            also_taken: if model.takes_max_tokens { &[OLD_LIMIT] } else { &[] },
             needs_limit: false,
             max_temperature: 2,
             stop_is_list: false,
@@ -192,7 +207,7 @@ fn at_a_host(model: &Model) -> Profile {
             } else {
                 is_as_it_came
             },
-            signed: Signed::Calls,
+            signs_calls: true,
             // The models that take images in results are those that demand signatures.
             stand_in_signature: (is_gemini && model.images_in_results)
                 .then_some(spelling::UNSIGNED_CALL),
@@ -201,7 +216,11 @@ fn at_a_host(model: &Model) -> Profile {
         marks: marks.or((is_claude && model.cache_markers).then_some(claudes_marks)),
         settings: SettingRules {
             paths: settings::HOSTED,
-            also_taken: if model.takes_max_tokens { ALSO_HOSTED } else { &ALSO_HOSTED[..2] },
+            also_taken: if model.takes_max_tokens {
+                &[THINKING, NESTED_EFFORT, OLD_LIMIT]
+            } else {
+                &[THINKING, NESTED_EFFORT]
+            },
             max_temperature: if is_claude { 1 } else { 2 },
             // A gateway calls OpenAI's other API where it must.
             tools: ChatTools::Always,
@@ -230,7 +249,7 @@ fn at_deepseek(model: &Model) -> Profile {
         marks: None,
         settings: SettingRules {
             paths: settings::DEEPSEEK,
-            also_taken: &ALSO_HOSTED[..1],
+            also_taken: &[THINKING],
             finish: settings::finish_for_deepseek,
             ..openai.settings
         },
@@ -250,10 +269,10 @@ fn at_mistral(model: &Model) -> Profile {
         calls: CallRules { short_ids: true, ..openai.calls },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio => media.is_inline(),
-                Kind::File => media.is_pdf() || media.source == Source::Link,
-                Kind::Video => false,
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio => media.is_inline(),
+                MediaKind::File => media.is_pdf() || media.source == Source::Link,
+                MediaKind::Video => false,
             },
             image_tokens: tokens::as_mistral,
             ..openai.media
@@ -278,7 +297,7 @@ fn is_as_it_came(thought: &Thought) -> bool {
     thought.is_from_this_model && thought.field != reasoning::UNSIGNED
 }
 
-fn can_be_marked(role: Role, blocks: &[Block<'_>]) -> bool {
+fn can_be_marked(role: Role, blocks: &[PlannedBlock<'_>]) -> bool {
     role != Role::Assistant || blocks.iter().any(|block| block.words().is_some())
 }
 

@@ -9,7 +9,7 @@ use crate::ReplyError;
 use crate::apis::openai;
 use crate::media::join_base64;
 use crate::object::{Object, items_of, joined, json_of, text_of};
-use crate::replay::{Opaque, Span};
+use crate::replay::{Opaque, TextBlock};
 use crate::reply::{Body, Draft, Ending, Fold, failure};
 
 const ENDINGS: &[(&str, Ending)] = &[
@@ -26,18 +26,18 @@ const LISTS: [(&str, bool); 3] =
     [("annotations", true), ("executed_tools", false), ("thinking_blocks", false)];
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<ChatFold>::default()
 }
 
 /// Adds a message that is whole.
 pub(super) fn add_message(message: &Object, draft: &mut Draft) {
-    let mut reader = Reader::default();
+    let mut reader = ChatFold::default();
     reader.take_message(message, false, draft);
     reader.end(draft, false);
 }
 
 #[derive(Default)]
-struct Reader {
+struct ChatFold {
     reasoning: Reasoning,
     calls: Calls,
     /// The place of the text, unless a part of another type has come since.
@@ -45,12 +45,12 @@ struct Reader {
     has_refusal: bool,
     lists: IndexMap<usize, Vec<Json>>,
     /// The members that go back with the message.
-    with: Object,
+    other_members: Object,
     audio: Object,
     audio_data: Vec<Text>,
 }
 
-impl Fold for Reader {
+impl Fold for ChatFold {
     fn take(&mut self, event: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         if !(event.has("choices") || event.has("usage")) {
             // The stream helpers of OpenAI's and Mistral's SDKs wrap each chunk.
@@ -79,19 +79,20 @@ impl Fold for Reader {
         draft.is_whole |= saw_done;
         self.calls.end(draft);
         if let Some(details) = self.reasoning.end(draft) {
-            self.with.set(reasoning::DETAILS, details);
+            self.other_members.set(reasoning::DETAILS, details);
         }
         for (&list, items) in &self.lists {
             let (key, goes_back) = LISTS[list];
             draft.used_own_tool |= items.iter().any(|item| item.may_contain("url_citation"));
-            if goes_back { &mut self.with } else { &mut draft.kept }.set(key, json_of(items));
+            if goes_back { &mut self.other_members } else { &mut draft.kept }
+                .set(key, json_of(items));
         }
         // Its id expires, so only its transcript can go back.
         if let Some(data) = join_base64(&self.audio_data).non_empty() {
             self.audio.set("data", json_of(data));
             draft.kept.set("audio", self.audio.to_json());
         }
-        draft.replay.with = self.with.some();
+        draft.replay.other_members = self.other_members.non_empty_json();
         if self.has_refusal && draft.ending == Ending::Stop {
             draft.ending = Ending::Refusal;
         }
@@ -103,15 +104,13 @@ impl Fold for Reader {
     }
 }
 
-impl Reader {
+impl ChatFold {
     fn take_choice(&mut self, choice: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         failure::check(choice)?;
         let (delta, reason) = (choice.object("delta"), choice.text("finish_reason"));
         if matches!(reason.as_str(), "error" | "insufficient_system_resource") {
-            let said = Object(vec![(
-                "message".into(),
-                json_of(&format!("the reply ended with `{reason}`")),
-            )]);
+            let said =
+                Object::of_one("message", json_of(&format!("the reply ended with `{reason}`")));
             return Err(failure::coded(&reason, &said));
         }
         // Perplexity sends both.
@@ -158,12 +157,12 @@ impl Reader {
             }
         }
         if let Some(extra) = message.get("extra_content") {
-            self.with.set("extra_content", extra.clone());
+            self.other_members.set("extra_content", extra.clone());
         }
         let calls = message.objects("tool_calls");
         let older = message.object("function_call");
         if calls.is_empty() && !older.text("name").or(&older.text("arguments")).is_empty() {
-            self.calls.take(&Object(vec![("function".into(), older.to_json())]), is_delta, draft);
+            self.calls.take(&Object::of_one("function", older.to_json()), is_delta, draft);
         }
         for call in &calls {
             self.calls.take(call, is_delta, draft);
@@ -191,7 +190,7 @@ impl Reader {
 
     fn add_text(&mut self, text: &Text, draft: &mut Draft) {
         if !text.is_empty() {
-            let at = *self.text.get_or_insert_with(|| draft.open(Body::Text(Span::default())));
+            let at = *self.text.get_or_insert_with(|| draft.open(Body::Text(TextBlock::default())));
             draft.append(at, text);
         }
     }

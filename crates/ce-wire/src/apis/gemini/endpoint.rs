@@ -39,10 +39,13 @@ fn arguments(body: &Object, model: &Text) -> Object {
     let mut config = Object([body.only(CONFIG).0, generation.only(GENERATION).0].concat());
     let mut extra = body.without(CONFIG).without(&["contents", "generationConfig"]);
     extra.0.extend(
-        generation.without(GENERATION).some().map(|rest| ("generationConfig".into(), rest)),
+        generation
+            .without(GENERATION)
+            .non_empty_json()
+            .map(|rest| ("generationConfig".into(), rest)),
     );
-    if let Some(extra) = extra.some() {
-        config.set("httpOptions", Object(vec![("extraBody".into(), extra)]).to_json());
+    if let Some(extra) = extra.non_empty_json() {
+        config.set("httpOptions", Object::of_one("extraBody", extra).to_json());
     }
     let mut arguments = body.only(&["contents"]);
     arguments.0.extend([("model".into(), json_of(model)), ("config".into(), config.to_json())]);

@@ -1,7 +1,7 @@
 //! A `generateContent` body as a history.
 
 use ce_core::json::ReadError;
-use ce_core::{Role, Text};
+use ce_core::{Json, Part, Role, Text};
 
 use super::read::{self, as_the_api_spells};
 use crate::import::{History, Importer, Nearest, Row};
@@ -16,20 +16,15 @@ pub(super) const IMPORTER: Importer = Importer {
     reads_our_rows: false,
     body,
     row,
+    owns_block: |_| false,
     block,
     part,
 };
 
-/// What the SDKs take in `config` and a body has beside `generationConfig`.
-const BESIDE: [&str; 7] = [
-    "systemInstruction",
-    "tools",
-    "toolConfig",
-    "safetySettings",
-    "cachedContent",
-    "labels",
-    "generationConfig",
-];
+/// What the SDKs take in `config` and a body has at its top level: part of the prompt, and settings.
+const PROMPT: [&str; 2] = ["systemInstruction", "tools"];
+const SETTINGS: [&str; 5] =
+    ["toolConfig", "safetySettings", "cachedContent", "labels", "generationConfig"];
 
 /// The starts of what callers write for a signature that they lack, plain and in base64.
 const STAND_INS: [&str; 4] =
@@ -40,8 +35,11 @@ const PLAIN_MEDIA: [&str; 3] = ["mimeType", "data", "fileUri"];
 
 fn body(body: &mut Object, history: &mut History) {
     if let Some(config) = body.take("config").as_ref().map(Object::of) {
-        body.0.extend(config.without(&BESIDE).some().map(|rest| ("generationConfig".into(), rest)));
-        body.0.extend(config.only(&BESIDE).0);
+        let beside = [&PROMPT[..], &SETTINGS].concat();
+        body.0.extend(
+            config.without(&beside).non_empty_json().map(|rest| ("generationConfig".into(), rest)),
+        );
+        body.0.extend(config.only(&beside).0);
     }
     let system = body.take("systemInstruction");
     let parts = system.as_ref().and_then(|it| Object::of(it).take("parts")).or(system);
@@ -60,10 +58,10 @@ fn body(body: &mut Object, history: &mut History) {
         }
     }
     body.set("tools", json_of(&tools));
-    for key in &BESIDE[2..] {
+    for key in SETTINGS {
         let value =
-            body.take(key).map(|it| if *key == "labels" { it } else { as_the_api_spells(&it) });
-        body.0.extend(value.map(|value| ((*key).into(), value)));
+            body.take(key).map(|it| if key == "labels" { it } else { as_the_api_spells(&it) });
+        body.0.extend(value.map(|value| (key.into(), value)));
     }
 }
 
@@ -86,26 +84,23 @@ fn row(row: &Row, history: &mut History) -> Result<(), ReadError> {
     };
     if row.text("role") == "model" || row.role() == Role::Assistant {
         history.add_blocks(&blocks);
-        return Ok(());
+    } else {
+        history.add_user_blocks(row.role(), &blocks, user_block);
     }
-    let mut parts = Vec::new();
-    for json in &blocks {
-        match Object::of(json).get("functionResponse") {
-            Some(result) => add_result(&Object::of(result), history),
-            None => parts.extend(history.parts(Some(&as_the_api_spells(json)))),
-        }
-    }
-    history.say(row.role(), parts);
     Ok(())
 }
 
-fn add_result(result: &Object, history: &mut History) {
+fn user_block(json: &Json, history: &mut History) -> Vec<Part> {
+    let Some(result) = Object::of(json).get("functionResponse").map(Object::of) else {
+        return history.parts(Some(&as_the_api_spells(json)));
+    };
     let response = result.object("response");
     let lone = |key| response.get(key).filter(|_| response.0.len() == 1);
     let said = lone("output").or(lone("error")).or(result.get("response"));
     let mut parts: Vec<_> = Nearest::texts(said.map(text_of)).collect();
     parts.extend(history.parts(result.get("parts").map(as_the_api_spells).as_ref()));
     history.answer(&result.text("id"), &result.text("name"), parts, lone("error").is_some());
+    Vec::new()
 }
 
 fn block(part: &Object, draft: &mut Draft) {

@@ -7,13 +7,14 @@ use serde_json::{Value, json};
 use super::{import, read, write};
 use crate::RenderError;
 use crate::apis::spelling::UNSIGNED_CALL;
-use crate::media::Kind;
+use crate::apis::{Api, Pause};
+use crate::media::MediaKind;
 use crate::media::mime::{JPEG, PNG, WEBP};
 use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting, Situation, refused};
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
-    SettingRules, Signed, TurnRules,
+    AfterResults, CallRules, LateSystem, MediaRules, Paths, Profile, ReasoningRules, SettingRules,
+    TurnRules,
 };
 use crate::replay::Thought;
 use crate::tools::Callable;
@@ -48,6 +49,11 @@ pub(in crate::apis) static API: Api = Api {
     openai_fields: &[],
     stored_history: &["cachedContent"],
     tool_keys: &["response", "responseJsonSchema", "behavior"],
+    pause: Pause::IsLeftOut,
+    own_part: |_| None,
+    stand_in_answer: |_| None,
+    signs_parts: true,
+    system_key: Some("systemInstruction"),
     import: import::IMPORTER,
 };
 
@@ -97,9 +103,6 @@ fn profile(model: &Model, _: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: false,
             files_need_text: false,
-            pause: Pause::IsLeftOut,
-            own_part: |_| None,
-            stand_in_answer: |_| None,
         },
         calls: CallRules {
             max_tools: 512,
@@ -109,17 +112,18 @@ fn profile(model: &Model, _: &Params) -> Profile {
             restricts_argument_names: false,
             error_flag: true,
             result_repeats_name: true,
+            answered_in_text: &[],
             need_a_tool: false,
             max_strict: usize::MAX,
         },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image if matches!(&*media.mime, "image/heic" | "image/heif") => {
+                MediaKind::Image if matches!(&*media.mime, "image/heic" | "image/heif") => {
                     media.is_reachable()
                 }
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio | Kind::Video => media.is_reachable(),
-                Kind::File => {
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio | MediaKind::Video => media.is_reachable(),
+                MediaKind::File => {
                     media.is_pdf() || media.is_inline() && media.mime.starts_with("text/")
                 }
             },
@@ -136,7 +140,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         reasoning: ReasoningRules {
             issuer: Some(Family::Google),
             takes: Thought::is_signed,
-            signed: Signed::AnyPart,
+            signs_calls: true,
             stand_in_signature: Some(UNSIGNED_CALL),
             opens_turn: false,
             binding: None,
@@ -145,7 +149,7 @@ fn profile(model: &Model, _: &Params) -> Profile {
         settings: SettingRules {
             names_model: false,
             conversation: "contents",
-            system: Some("systemInstruction"),
+            fills_system_key: true,
             paths: PATHS,
             also_taken: &[],
             needs_limit: false,

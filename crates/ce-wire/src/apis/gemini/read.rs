@@ -32,16 +32,16 @@ const NOTES: [&str; 5] =
     ["thought", "thoughtSignature", "mediaResolution", "videoMetadata", "partMetadata"];
 
 pub(super) fn reader() -> Box<dyn Fold> {
-    Box::<Reader>::default()
+    Box::<GeminiFold>::default()
 }
 
 #[derive(Default)]
-struct Reader {
+struct GeminiFold {
     /// The place and the arguments of a call that is being streamed.
     call: Option<(usize, Value)>,
 }
 
-impl Fold for Reader {
+impl Fold for GeminiFold {
     fn take(&mut self, chunk: &Object, draft: &mut Draft) -> Result<bool, ReplyError> {
         draft.identify(chunk, "responseId", "modelVersion");
         if let Some(usage) = usage(&chunk.object("usageMetadata")) {
@@ -70,7 +70,7 @@ impl Fold for Reader {
     }
 }
 
-impl Reader {
+impl GeminiFold {
     fn take_candidate(&mut self, candidate: &Object, draft: &mut Draft) {
         for part in candidate.object("content").objects("parts") {
             self.take_part(&part, draft);
@@ -81,13 +81,13 @@ impl Reader {
             draft.stop(&reason, &candidate.text("finishMessage"), ENDINGS);
             draft.is_whole = true;
         }
-        if let Some(resume) = candidate.only(&["continuationToken"]).some() {
+        if let Some(resume) = candidate.only(&["continuationToken"]).non_empty_json() {
             draft.replay.resume = Some(resume);
         }
     }
 
     fn take_part(&mut self, part: &Object, draft: &mut Draft) {
-        let (signature, is_thought) = (part.text("thoughtSignature"), part.is("thought"));
+        let (signature, is_thought) = (part.text("thoughtSignature"), part.is_true("thought"));
         if let Some(call) = part.get("functionCall") {
             self.take_call(&Object::of(call), &signature, draft);
         } else if part.without(&NOTES).without(&["text"]).is_empty() {
@@ -95,11 +95,11 @@ impl Reader {
             add(draft, &part.text("text"), signature);
         } else if let Some(blob) = part.get("inlineData").map(Object::of).filter(|_| !is_thought) {
             let mut media = inline_part(&blob.text("mimeType"), &blob.text("data"));
-            let mut with = part.only(&["thoughtSignature"]);
+            let mut other_members = part.only(&["thoughtSignature"]);
             if let Part::Image { signature: own, .. } = &mut media {
-                (*own, with) = (signature, Object::default());
+                (*own, other_members) = (signature, Object::default());
             }
-            draft.open(Body::Media(media, with.some()));
+            draft.open(Body::Media(media, other_members.non_empty_json()));
         } else {
             draft.open(Body::Opaque(Opaque::new(as_the_api_spells(&part.to_json()))));
         }
@@ -119,7 +119,7 @@ impl Reader {
                 written.is_cut |= partial::add(arguments, &partial).is_none();
             }
         }
-        if !call.is("willContinue") {
+        if !call.is_true("willContinue") {
             self.close_call(draft);
         }
     }
@@ -133,7 +133,7 @@ impl Reader {
 
 /// Adds a part that is whole.
 pub(super) fn add_part(part: &Object, draft: &mut Draft) {
-    Reader::default().take_part(part, draft);
+    GeminiFold::default().take_part(part, draft);
 }
 
 fn usage(counts: &Object) -> Option<Usage> {

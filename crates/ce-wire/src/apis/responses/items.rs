@@ -3,11 +3,11 @@
 use ce_core::Text;
 
 use super::profile::ANSWERS;
-use super::{CLIENT_CALLS, CUSTOM_CALL};
+use super::{CLIENT_CALLS, CUSTOM_CALL, LOCAL_SHELL_CALL, PATCH_CALL};
 use crate::apis::openai::{INPUT_END, INPUT_START, escaped};
 use crate::media::inline_part;
 use crate::object::{Object, joined};
-use crate::replay::{Opaque, Span, Thought};
+use crate::replay::{Opaque, TextBlock, Thought};
 use crate::reply::{Body, Draft, Written};
 
 /// Members that a request must have, even as null.
@@ -21,13 +21,20 @@ pub(super) fn put(item: &Object, at: usize, is_done: bool, draft: &mut Draft) {
     let (body, text) = match kind.as_str() {
         "message" => {
             let citations = parts.iter().flat_map(|part| part.list("annotations")).collect();
-            (Body::Text(Span { phase: item.text("phase"), citations, ..Span::default() }), content)
+            (
+                Body::Text(TextBlock {
+                    phase: item.text("phase"),
+                    citations,
+                    ..TextBlock::default()
+                }),
+                content,
+            )
         }
         "reasoning" => {
             let thought = Thought {
                 id: item.text("id"),
                 summary: item.objects("summary").iter().map(|part| part.text("text")).collect(),
-                with: item.only(&["signature", "format"]).some(),
+                other_members: item.only(&["signature", "format"]).non_empty_json(),
                 ..Thought::new(&content, &item.text("encrypted_content"))
             };
             let shown = thought.texts().map(Text::as_str).collect::<Vec<_>>().join("\n\n");
@@ -58,14 +65,15 @@ pub(super) fn put(item: &Object, at: usize, is_done: bool, draft: &mut Draft) {
 
 fn call(item: &Object, kind: &str, name: Text) -> Body {
     let required: &[&str] = match kind {
-        "local_shell_call" => &["id", "status"],
-        "apply_patch_call" => &["status"],
+        LOCAL_SHELL_CALL => &["id", "status"],
+        PATCH_CALL => &["status"],
         _ => &[],
     };
     let mut written = Written::new(item.text("call_id"), name);
     written.called.kind = Text::new(kind);
-    written.called.with =
-        item.only(&[&["namespace", "caller", "environment", "async"], required].concat()).some();
+    written.called.other_members = item
+        .only(&[&["namespace", "caller", "environment", "async"], required].concat())
+        .non_empty_json();
     Body::Call(written)
 }
 
@@ -75,7 +83,7 @@ fn image(item: &Object) -> Option<Body> {
     let is_image = item.kind() == "image_generation_call" && !data.is_empty() && format != "svg";
     is_image.then(|| {
         let part = inline_part(&format!("image/{}", format.or(&"png".into())), &data);
-        Body::Media(part, item.without(&["result"]).some())
+        Body::Media(part, item.without(&["result"]).non_empty_json())
     })
 }
 

@@ -4,14 +4,14 @@ use ce_core::Role;
 use ce_models::{ChatTools, Efforts, Family, Model};
 use serde_json::{Map, Value, json};
 
-use super::{CLIENT_CALLS, import, read, write};
-use crate::apis::{openai, spelling};
-use crate::media::{Kind, Source, tokens};
+use super::{CLIENT_CALLS, LOCAL_SHELL_CALL, PATCH_CALL, SHELL_CALL, import, read, write};
+use crate::apis::{Api, Pause, openai, spelling};
+use crate::media::{MediaKind, Source, tokens};
 use crate::object::Object;
 use crate::params::{Choice, Format, Params, Setting};
 use crate::profile::{
-    AfterResults, Api, CallRules, LateSystem, MediaRules, Paths, Pause, Profile, ReasoningRules,
-    SettingRules, Signed, TurnRules,
+    AfterResults, CallRules, LateSystem, MediaRules, Paths, Profile, ReasoningRules, SettingRules,
+    TurnRules,
 };
 use crate::replay::{Opaque, Thought};
 use crate::tools::Callable;
@@ -56,6 +56,11 @@ pub(in crate::apis) static API: Api = Api {
     ],
     stored_history: &["previous_response_id"],
     tool_keys: &["defer_loading", "allowed_callers", "async", "output_schema"],
+    pause: Pause::Never,
+    own_part,
+    stand_in_answer,
+    signs_parts: false,
+    system_key: Some("instructions"),
     import: import::IMPORTER,
 };
 
@@ -108,9 +113,6 @@ fn profile(model: &Model, params: &Params) -> Profile {
             participant_names: false,
             blocks_are_messages: true,
             files_need_text: false,
-            pause: Pause::Never,
-            own_part,
-            stand_in_answer,
         },
         calls: CallRules {
             max_tools: usize::MAX,
@@ -120,15 +122,16 @@ fn profile(model: &Model, params: &Params) -> Profile {
             restricts_argument_names: false,
             error_flag: false,
             result_repeats_name: false,
+            answered_in_text: &[SHELL_CALL, LOCAL_SHELL_CALL, PATCH_CALL],
             need_a_tool: false,
             max_strict: usize::MAX,
         },
         media: MediaRules {
             takes: |media| match media.kind {
-                Kind::Image => media.is_usual_image(),
-                Kind::Audio => media.is_inline(),
-                Kind::File => media.source != Source::Unusable,
-                Kind::Video => false,
+                MediaKind::Image => media.is_usual_image(),
+                MediaKind::Audio => media.is_inline(),
+                MediaKind::File => media.source != Source::Unusable,
+                MediaKind::Video => false,
             },
             fits_in_result: |_, _| true,
             from_assistant: false,
@@ -145,7 +148,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
                     is_encrypted(thought) || thought.is_from_this_model && is_readable(thought)
                 },
             },
-            signed: Signed::Nothing,
+            signs_calls: false,
             stand_in_signature: None,
             opens_turn: false,
             binding: None,
@@ -156,7 +159,7 @@ fn profile(model: &Model, params: &Params) -> Profile {
         settings: SettingRules {
             names_model: true,
             conversation: "input",
-            system: None,
+            fills_system_key: false,
             paths: PATHS,
             also_taken: &[],
             needs_limit: false,
@@ -200,7 +203,7 @@ fn is_encrypted(thought: &Thought) -> bool {
 
 /// Whether a compatible server gave the reasoning itself, or a signature of its own for it.
 fn is_readable(thought: &Thought) -> bool {
-    !thought.id.is_empty() && (!thought.text.is_empty() || thought.with.is_some())
+    !thought.id.is_empty() && (!thought.text.is_empty() || thought.other_members.is_some())
 }
 
 fn own_tool(tool: &Object) -> Option<Vec<Callable>> {
