@@ -1,10 +1,15 @@
 //! What the fuzz targets share.
 
+mod mutate;
+pub mod reading;
+
 use std::sync::LazyLock;
 
 use ce_messages::{Engine, Request, Target, json};
 use serde::de::IgnoredAny;
 use serde_json::Value;
+
+pub use mutate::mutate;
 
 /// An engine with a cheap counter, so that the time goes to our own code.
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new().with_counter(count));
@@ -38,4 +43,10 @@ pub fn check_outputs(request: &Request, targets: &[Target]) {
             assert_json(json::to_string(&rendered).as_bytes());
         }
     }
+}
+
+/// An input's first line, and the rest.
+pub fn first_line(input: &[u8]) -> Option<(&str, &[u8])> {
+    let end = input.iter().position(|&byte| byte == b'\n')?;
+    Some((str::from_utf8(&input[..end]).ok()?, &input[end + 1..]))
 }
