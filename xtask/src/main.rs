@@ -43,7 +43,7 @@ enum Task {
         #[arg(long, value_name = "N", default_value_t = 1)]
         seed: u64,
     },
-    /// Build awkward requests at two sizes, and fail on a crash or super-linear time
+    /// Run awkward requests, imports and replies at two sizes, and fail on a crash or super-linear time
     Awkward(Selection),
     /// Turn a JSON list of texts on standard input into a list of their `o200k_base` counts
     #[command(hide = true)]
