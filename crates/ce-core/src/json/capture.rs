@@ -138,7 +138,7 @@ fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::Error
     Ok(match PARSER.get().map(|(parser, _)| parser) {
         #[cfg(feature = "simd")]
         Some(Parser::Sonic | Parser::SonicMasked) => {
-            deserializer.deserialize_newtype_struct(LAZY, sonic::Lazy)?
+            deserializer.deserialize_newtype_struct(sonic::LAZY, sonic::Lazy)?
         }
         Some(Parser::Serde) => Captured::new(<&RawValue>::deserialize(deserializer)?.get(), None),
         None => copy(deserializer)?,
@@ -176,14 +176,13 @@ pub(crate) fn unexpected(first_byte: u8) -> Unexpected<'static> {
 /// `sonic_rs::LazyValue` copies a string that has escapes, so this asks for the same slice by that
 /// type's name. Were the name to change, the parse would fail and `serde_json` would take over.
 #[cfg(feature = "simd")]
-pub(super) const LAZY: &str = "$sonic_rs::LazyValue";
-
-#[cfg(feature = "simd")]
 mod sonic {
     use serde::de::{Error, Visitor};
 
     use super::Captured;
     use crate::json::mask::hides_escape;
+
+    pub(super) const LAZY: &str = "$sonic_rs::LazyValue";
 
     pub(super) struct Lazy;
 

@@ -1,10 +1,10 @@
-//! What stands between the quick parser and every type that it reads.
+//! What stands between a parser and every type that it reads.
 //!
 //! A type that keeps a string as the parser decoded it, as a `String` does, would keep the
 //! [mask](super::mask) too. Here that is an error, so the caller reads the original instead.
 //!
-//! It also reads every object's keys with one function. The parser would inline its own into each
-//! struct, and that took minutes to compile.
+//! It also keeps the code for each struct small, by reading all keys with one function and no struct
+//! from a list. That saves minutes of compiling.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -12,11 +12,12 @@ use std::marker::PhantomData;
 
 use serde::de::value::CowStrDeserializer;
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected,
+    VariantAccess, Visitor,
 };
 use serde::{Deserialize, forward_to_deserialize_any};
 
-use super::capture::{LAZY, is_masked};
+use super::capture::is_masked;
 use super::escape::FIRST_MASK;
 use super::lenient::UNMASKS;
 
@@ -60,23 +61,22 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<D> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        // These two take what they keep from the original.
         match name {
-            LAZY => self.0.deserialize_newtype_struct(name, visitor),
             UNMASKS => self.0.deserialize_any(visitor),
+            // By such a name a parser is asked for a value's place, from which the original is taken.
+            _ if name.starts_with('$') => self.0.deserialize_newtype_struct(name, visitor),
             _ => visitor.visit_newtype_struct(self),
         }
     }
 
-    /// A struct that is spelt as a list is left to the slow parser, which halves the code here.
     #[inline]
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        _: &'static str,
-        _: &'static [&'static str],
+        name: &'static str,
+        fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        self.deserialize_map(visitor)
+        self.0.deserialize_struct(name, fields, Struct(visitor))
     }
 }
 
@@ -128,6 +128,40 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<V> {
 
     fn visit_enum<A: EnumAccess<'de>>(self, data: A) -> Result<V::Value, A::Error> {
         self.0.visit_enum(Guard(data))
+    }
+}
+
+/// The visitor of an object, or of the `[]` that PHP and Lua write for an empty one.
+struct Struct<V>(V);
+
+impl<'de, V: Visitor<'de>> Visitor<'de> for Struct<V> {
+    type Value = V::Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.expecting(formatter)
+    }
+
+    #[inline]
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<V::Value, A::Error> {
+        self.0.visit_map(Guard(map))
+    }
+
+    #[cold]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<V::Value, A::Error> {
+        match seq.next_element()? {
+            Some(IgnoredAny) => Err(Error::invalid_type(Unexpected::Seq, &self)),
+            None => self.0.visit_seq(Empty(PhantomData)),
+        }
+    }
+}
+
+struct Empty<E>(PhantomData<E>);
+
+impl<'de, E: Error> SeqAccess<'de> for Empty<E> {
+    type Error = E;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, _: S) -> Result<Option<S::Value>, E> {
+        Ok(None)
     }
 }
 
@@ -267,7 +301,7 @@ impl<'de, E: Error> Deserializer<'de> for Name<'de, E> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "simd"))]
 mod tests {
     use std::collections::BTreeMap;
 

@@ -5,7 +5,6 @@
 mod capture;
 mod document;
 mod escape;
-#[cfg(feature = "simd")]
 mod guard;
 mod lenient;
 #[cfg(feature = "simd")]

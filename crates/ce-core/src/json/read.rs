@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_path_to_error::Track;
 
 use super::capture::{Parser, Reading};
 use super::document::Span;
+use super::guard::Guard;
 
 /// The size of the largest document that is read: 256 MiB.
 pub const MAX_BYTES: usize = 256 << 20;
@@ -56,6 +57,10 @@ impl ReadError {
     /// The error at `path` that a parser's message tells of.
     pub(crate) fn within(path: &str, message: &str) -> Self {
         Self::from_serde(path.to_owned(), &serde::de::Error::custom(message))
+    }
+
+    fn on_track(track: Track, error: &serde_json::Error) -> Self {
+        Self::from_serde(track.path().to_string().trim_end_matches(['.', '?']).to_owned(), error)
     }
 
     fn from_serde(mut path: String, error: &serde_json::Error) -> Self {
@@ -168,7 +173,7 @@ fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
 fn parse_guarded<T: DeserializeOwned>(
     mut parser: sonic_rs::Deserializer<sonic_rs::Read<'_>>,
 ) -> Option<T> {
-    T::deserialize(super::guard::Guard(&mut parser)).ok().filter(|_| parser.end().is_ok())
+    T::deserialize(Guard(&mut parser)).ok().filter(|_| parser.end().is_ok())
 }
 
 #[cfg(not(feature = "simd"))]
@@ -180,32 +185,13 @@ fn parse_quickly<T: DeserializeOwned>(span: &Span) -> Option<T> {
 /// Tracking the path is slow, so it waits until there is an error to explain.
 #[cold]
 fn parse_with_path<T: DeserializeOwned>(span: &Span) -> Result<T, ReadError> {
-    let mut value = None;
-    track_path(span, &mut |parser| T::deserialize(parser).map(|read| value = Some(read)))?;
-    value.ok_or_else(|| ReadError::new("", "nothing was read"))
-}
-
-type Erased<'a, 'de> = &'a mut dyn erased_serde::Deserializer<'de>;
-
-/// Behind `dyn`, this parser is compiled once and not for each type.
-fn track_path(
-    span: &Span,
-    read: &mut dyn FnMut(Erased<'_, '_>) -> Result<(), erased_serde::Error>,
-) -> Result<(), ReadError> {
     let _reading = Reading::begin(span.document(), Parser::Serde, span.document().as_bytes());
     let (mut parser, mut track) = (serde_json::Deserializer::from_str(span.as_str()), Track::new());
     let tracked = serde_path_to_error::Deserializer::new(&mut parser, &mut track);
-    let outcome = read(&mut <dyn erased_serde::Deserializer>::erase(tracked));
-    let Err(error) = outcome else {
-        return parser.end().map_err(|error| ReadError::from_serde(String::new(), &error));
-    };
-    // Erasing an error keeps its place, but not whether the syntax was at fault.
-    let error: serde_json::Error = serde::de::Error::custom(error);
-    let place = |error: &serde_json::Error| (error.line(), error.column());
-    let syntax = serde_json::from_str::<IgnoredAny>(span.as_str()).err();
-    let error = syntax.filter(|syntax| place(syntax) <= place(&error)).unwrap_or(error);
-    let path = track.path().to_string();
-    Err(ReadError::from_serde(path.trim_end_matches(['.', '?']).to_owned(), &error))
+    let value =
+        T::deserialize(Guard(tracked)).map_err(|error| ReadError::on_track(track, &error))?;
+    parser.end().map_err(|error| ReadError::from_serde(String::new(), &error))?;
+    Ok(value)
 }
 
 /// The text of a valid JSON string.

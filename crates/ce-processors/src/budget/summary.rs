@@ -23,7 +23,8 @@ impl Activations {
     pub(super) fn stays(&mut self, group: &Group, messages: &[Message]) -> bool {
         let step = &messages[group.range.clone()];
         let pairs = step[0].calls.iter().zip(&step[1..]);
-        let activated = pairs.filter(|(call, result)| has_activated(Function::of_call(call), result));
+        let activated =
+            pairs.filter(|(call, result)| has_activated(Function::of_call(call), result));
         activated.filter(|(_, result)| self.0.insert(result.content.to_text())).count() > 0
     }
 }
