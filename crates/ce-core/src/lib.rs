@@ -33,6 +33,7 @@ pub mod json;
 mod message;
 mod notes;
 mod passage;
+mod passed;
 mod pipeline;
 mod prompt;
 mod repair;
@@ -43,16 +44,17 @@ pub use costs::{CountTokens, TargetCosts};
 pub use date::Date;
 pub use json::Json;
 pub use message::{
-    Attachments, Card, Content, ContextSelection, File, FilePart, Form, LineRange, Media, Message,
-    MessageMetadata, PageSelection, Part, Place, Plugin, Reaction, Reasoning, Role, Snapshot,
-    Source, StoredReplay, TaskCallback, ToolCall, ToolError, ToolResult, ToolState, Trace, Usage,
+    Attachments, Card, Content, ContextSelection, File, FilePart, Form, LineRange, MediaUpload,
+    Message, MessageMetadata, PageSelection, Part, Place, Plugin, Reaction, Reasoning, Role,
+    Snapshot, StoredReplay, StoredRow, StoredUsage, TaskCallback, ToolCall, ToolError, ToolResult,
+    ToolState, Trace,
 };
 pub use notes::{Clock, Notes, PromptSize, SentBlock, Spot, SummaryNote};
-pub use passage::{Kind, Passage, STORED, Segment};
+pub use passage::{Passage, STORED, Segment, SegmentKind};
 pub use pipeline::{
     BoxError, Context, DetailedError, Fact, FnProcessor, Layout, Metadata, Pipeline, PipelineError,
-    PlacedBlock, Processor, ProcessorError, Rows, Run, Stats, Summary, UnknownProcessor,
-    Validation,
+    PipelineSummary, PlacedBlock, Processor, ProcessorError, Run, Stats, SummaryBasis,
+    UnknownProcessor, Validation,
 };
 pub use prompt::{Answer, Prompt, Speaker, Step, Turn};
 pub use repair::{Repair, RepairKind};
@@ -64,6 +66,7 @@ pub use tool::{EngineTools, Tool};
 pub mod internal {
     pub use crate::json::read::Input;
     pub use crate::message::read_messages;
+    pub use crate::passed::{Passed, SEED};
 
     /// The capacity for a buffer of `length` items that each build makes anew. Exact sizes would
     /// spread over an allocator's size classes, each with fresh pages to fault in.

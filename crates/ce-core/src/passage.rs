@@ -12,7 +12,7 @@ pub const STORED: &str = "history";
 
 /// What a segment is to the steps that follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum SegmentKind {
     /// A message's own text. Its role says whether that is instruction or data.
     Stored,
     /// Tells the model what to do. Variables in it are filled.
@@ -35,7 +35,7 @@ pub struct Segment {
     /// The name of the step that put it there, or [`STORED`].
     pub origin: &'static str,
     /// Whether it is instruction, data or an end of the wrapper.
-    pub kind: Kind,
+    pub kind: SegmentKind,
     /// Whether it can change from one call of a conversation to the next.
     pub volatile: bool,
     /// In the cache layout, which of the context's `blocks` it is part of, from 1. Else 0.
@@ -48,13 +48,13 @@ pub struct Segment {
 impl Segment {
     /// A stable segment.
     #[inline]
-    pub fn new(text: impl Into<Text>, kind: Kind, origin: &'static str) -> Self {
+    pub fn new(text: impl Into<Text>, kind: SegmentKind, origin: &'static str) -> Self {
         Self { text: text.into(), origin, kind, volatile: false, block: 0, holders: None }
     }
 
     /// A stable segment of data.
     pub fn data(text: impl Into<Text>, origin: &'static str) -> Self {
-        Self::new(text, Kind::Data, origin)
+        Self::new(text, SegmentKind::Data, origin)
     }
 }
 
@@ -127,7 +127,7 @@ impl Passage {
     }
 
     /// The index of the first segment of a kind.
-    pub fn position(&self, kind: Kind) -> Option<usize> {
+    pub fn position(&self, kind: SegmentKind) -> Option<usize> {
         self.0.iter().position(|segment| segment.kind == kind)
     }
 }
@@ -143,7 +143,7 @@ impl From<Segment> for Passage {
 impl From<Text> for Passage {
     #[inline]
     fn from(text: Text) -> Self {
-        Segment::new(text, Kind::Stored, STORED).into()
+        Segment::new(text, SegmentKind::Stored, STORED).into()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use ce_core::{Content, Context, Kind, Message, Part, RepairKind, Role, Segment, Text};
+use ce_core::{Content, Context, Message, Part, RepairKind, Role, Segment, SegmentKind, Text};
 use ce_slots::Block;
 use foldhash::HashMap;
 
@@ -139,7 +139,7 @@ fn or_unknown(id: &str) -> &str {
     if id.is_empty() { "unknown" } else { id }
 }
 
-fn write_text(block: &mut Block, mut content: Content, kind: Kind) {
+fn write_text(block: &mut Block, mut content: Content, kind: SegmentKind) {
     ce_slots::disown(&mut content);
     // Even no text takes its line.
     block.verbatim(&Text::EMPTY);
@@ -154,7 +154,7 @@ fn write_text(block: &mut Block, mut content: Content, kind: Kind) {
 }
 
 fn write_step(block: &mut Block, message: &mut Message, tool_name: impl Fn(&str, &str) -> String) {
-    write_text(block, take(&mut message.content), Kind::Data);
+    write_text(block, take(&mut message.content), SegmentKind::Data);
     let calls = take(&mut message.calls);
     if calls.is_empty() {
         return;
@@ -186,5 +186,5 @@ fn write_result(
     let id = take(&mut message.tool_call_id);
     crate::calls::fall_back_on_error(message);
     let tag = block.tag("tool_result").attr("id", or_unknown(&id)).attr("name", &name);
-    tag.lines(|block| write_text(block.newline(), take(&mut message.content), Kind::Stored));
+    tag.lines(|block| write_text(block.newline(), take(&mut message.content), SegmentKind::Stored));
 }

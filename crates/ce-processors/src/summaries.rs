@@ -1,6 +1,8 @@
 //! The summaries that the engine asked for, as stored rows.
 
-use ce_core::{Content, Context, Json, Message, Part, RepairKind, Role, Rows, SummaryNote, Text};
+use ce_core::{
+    Content, Context, Json, Message, Part, RepairKind, Role, SummaryBasis, SummaryNote, Text,
+};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use twox_hash::XxHash3_128;
@@ -36,7 +38,7 @@ pub fn check_summaries(context: &mut Context<'_>, agent: &Text, may_ask: bool) {
     let mut places = 0..;
     context.messages.retain(|message| places.next() == newest || summary_note(message).is_none());
     context.rows =
-        may_ask.then(|| Rows { digest: digest.text(), agent: agent.clone(), last_summary });
+        may_ask.then(|| SummaryBasis { digest: digest.text(), agent: agent.clone(), last_summary });
 }
 
 /// A note that is damaged reads as that of a summary that failed.

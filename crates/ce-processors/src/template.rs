@@ -1,6 +1,6 @@
 //! Wrapping what the user wrote in the agent's template.
 
-use ce_core::{Context, Kind, Passage, RepairKind, Segment, Text};
+use ce_core::{Context, Passage, RepairKind, Segment, SegmentKind, Text};
 use ce_slots::wrapper;
 
 use crate::variables::{Growth, TooMuchText, placeholders};
@@ -23,7 +23,7 @@ pub fn apply_input_template(context: &mut Context<'_>, template: &Text) -> Resul
         let is_list = !message.content.parts().is_empty();
         let Some(passage) = message.content.passages_mut().next() else { continue };
         // Injection made this text part, for a message of media alone.
-        if passage.position(Kind::WrapperStart) == Some(0) && is_list {
+        if passage.position(SegmentKind::WrapperStart) == Some(0) && is_list {
             continue;
         }
         let mut outcome = Ok(());
@@ -55,7 +55,7 @@ pub fn apply_input_template(context: &mut Context<'_>, template: &Text) -> Resul
 
 /// The template's text before, between and after its `{{text}}`s.
 fn split(template: &Text, step: &'static str) -> Vec<Segment> {
-    let piece = |text| Segment::new(template.slice(text), Kind::Instruction, step);
+    let piece = |text| Segment::new(template.slice(text), SegmentKind::Instruction, step);
     let mut pieces = Vec::new();
     let mut copied = 0;
     for (range, _) in placeholders(template) {

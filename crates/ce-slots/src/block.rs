@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 use std::sync::Arc;
 
-use ce_core::{Kind, Passage, Segment, Text};
+use ce_core::{Passage, Segment, SegmentKind, Text};
 use smallvec::SmallVec;
 
 use crate::escape::{Entities, escape, guard, guarded, push_escaped};
@@ -161,12 +161,12 @@ impl Block {
 
     /// Like [`verbatim`](Self::verbatim), for instructions, whose variables are filled later.
     pub fn instruction(&mut self, text: &Text) -> &mut Self {
-        self.segment(Segment::new(text, Kind::Instruction, UNPLACED))
+        self.segment(Segment::new(text, SegmentKind::Instruction, UNPLACED))
     }
 
     /// Like [`escaped`](Self::escaped), for instructions, whose variables are filled later.
     pub fn escaped_instruction(&mut self, text: &str) -> &mut Self {
-        self.segment(Segment::new(escape(text), Kind::EscapedInstruction, UNPLACED))
+        self.segment(Segment::new(escape(text), SegmentKind::EscapedInstruction, UNPLACED))
     }
 
     /// Like [`verbatim`](Self::verbatim), for a segment that keeps its origin and kind.
@@ -177,7 +177,7 @@ impl Block {
             if let Some(text) = guarded(&segment.text, &self.holders) {
                 segment.text = text;
             }
-            if segment.kind != Kind::Data && segment.text.may_contain("{{") {
+            if segment.kind != SegmentKind::Data && segment.text.may_contain("{{") {
                 segment.holders = Some(Arc::new(self.holders.to_vec()));
             }
             self.segments.push(segment);

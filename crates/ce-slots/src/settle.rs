@@ -6,7 +6,8 @@
 use std::mem::take;
 
 use ce_core::{
-    Content, Context, Kind, Layout, Message, Passage, Place, Role, Segment, SentBlock, Spot, Text,
+    Content, Context, Layout, Message, Passage, Place, Role, Segment, SegmentKind, SentBlock, Spot,
+    Text,
 };
 use foldhash::HashMap;
 use twox_hash::XxHash3_128;
@@ -199,7 +200,8 @@ fn put_back(
     let mut anchored = Vec::new();
     for Current { text: current, home, sent, .. } in blocks {
         let Some(first) = current.segments().first() else { continue };
-        let own = |text: Text| Segment { text, kind: Kind::Data, holders: None, ..first.clone() };
+        let own =
+            |text: Text| Segment { text, kind: SegmentKind::Data, holders: None, ..first.clone() };
         let mut all = copies.by_key.remove(&sent.key).unwrap_or_default().into_iter().peekable();
         while let Some(SentCopy { anchor, order, sent }) = all.next() {
             // A stored note is only as safe as the rest of the history.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use ce_core::{Content, Kind, Passage, STORED, Segment, Text};
+use ce_core::{Content, Passage, STORED, Segment, SegmentKind, Text};
 
 use crate::append::{SEPARATOR, last_passage};
 
@@ -28,28 +28,30 @@ pub fn add(content: &mut Content, block: Passage) {
     };
     let Some(passage) = last_passage(content) else { return };
     load_saved(passage);
-    let end = passage.segments().iter().rposition(|segment| segment.kind == Kind::WrapperEnd);
+    let end =
+        passage.segments().iter().rposition(|segment| segment.kind == SegmentKind::WrapperEnd);
     let end = end.unwrap_or_else(|| {
         let separator = if passage.is_empty() { "" } else { SEPARATOR };
         passage.extend([
-            own(separator, Kind::WrapperStart, ORIGIN),
-            own(OPENING, Kind::Data, ORIGIN),
-            own(END, Kind::WrapperEnd, ORIGIN),
+            own(separator, SegmentKind::WrapperStart, ORIGIN),
+            own(OPENING, SegmentKind::Data, ORIGIN),
+            own(END, SegmentKind::WrapperEnd, ORIGIN),
         ]);
         passage.segments().len() - 1
     });
-    passage.insert(end, block.into_iter().chain([own("\n", Kind::Data, origin)]));
+    passage.insert(end, block.into_iter().chain([own("\n", SegmentKind::Data, origin)]));
 }
 
 /// The segments before the wrapper: all of them, if there is none.
 pub fn words_range(passage: &Passage) -> Range<usize> {
-    0..passage.position(Kind::WrapperStart).unwrap_or(passage.segments().len())
+    0..passage.position(SegmentKind::WrapperStart).unwrap_or(passage.segments().len())
 }
 
 /// The segments between the wrapper's opening and its end, if there are any.
 pub fn data_range(passage: &Passage) -> Option<Range<usize>> {
     // The separator and the opening are a segment each.
-    let range = passage.position(Kind::WrapperStart)? + 2..passage.position(Kind::WrapperEnd)?;
+    let range = passage.position(SegmentKind::WrapperStart)? + 2
+        ..passage.position(SegmentKind::WrapperEnd)?;
     (!range.is_empty()).then_some(range)
 }
 
@@ -69,7 +71,9 @@ pub fn edit_words(passage: &mut Passage, edit: impl FnOnce(&mut Passage)) {
 
 /// If stored text ends in a whole wrapper, splits it into the words and that wrapper.
 pub fn load_saved(passage: &mut Passage) {
-    let Some(Segment { text, kind: Kind::Stored, .. }) = passage.segments().last() else { return };
+    let Some(Segment { text, kind: SegmentKind::Stored, .. }) = passage.segments().last() else {
+        return;
+    };
     if !text.may_contain(END) {
         return;
     }
@@ -80,11 +84,11 @@ pub fn load_saved(passage: &mut Passage) {
     let words = text[..start].trim_end();
     let (opening, data) = inner[start..].split_at(START.len());
     let pieces = [
-        (words, Kind::Stored),
-        (&text[words.len()..start], Kind::WrapperStart),
-        (opening, Kind::Data),
-        (data, Kind::Data),
-        (&text[inner.len()..], Kind::WrapperEnd),
+        (words, SegmentKind::Stored),
+        (&text[words.len()..start], SegmentKind::WrapperStart),
+        (opening, SegmentKind::Data),
+        (data, SegmentKind::Data),
+        (&text[inner.len()..], SegmentKind::WrapperEnd),
     ]
     .map(|(piece, kind)| Segment::new(text.slice(piece), kind, STORED));
     passage.split_off(passage.segments().len() - 1);

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use ce_core::internal::Passed;
 use ce_core::json::{self, Writer};
 use ce_core::{Json, Text};
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 
-use crate::passed::Passed;
 use crate::schema::Renames;
 
 static NONE: Text = Text::from_static("{}");

@@ -5,6 +5,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use ce_core::internal::SEED;
 use ce_core::json::Writer;
 use ce_core::{CountTokens, Json, Message, Role, TargetCosts, Text, Tool};
 use serde_json::Value;
@@ -12,7 +13,6 @@ use serde_json::Value;
 use crate::media::Media;
 use crate::names::{is_property_name, made_name};
 use crate::params::Params;
-use crate::passed::SEED;
 use crate::plan::{Entry, Plan, PlannedBlock, PlannedCall, Said, Words, fillers};
 use crate::profile::{AfterResults, Profile};
 use crate::rules::Rules;

@@ -44,7 +44,6 @@ mod media;
 mod names;
 mod object;
 mod params;
-mod passed;
 mod plan;
 mod profile;
 mod render;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error, Unexpected};
 use serde_json::value::RawValue;
 
-use super::document::{Document, Span};
+use super::document::{SharedJson, Span};
 use super::read::parse;
 use crate::Text;
 
@@ -24,17 +24,17 @@ pub(super) enum Parser {
 }
 
 thread_local! {
-    static DOCUMENT: RefCell<Option<Arc<Document>>> = const { RefCell::new(None) };
+    static DOCUMENT: RefCell<Option<Arc<SharedJson>>> = const { RefCell::new(None) };
     /// The parser, and the address at which it sees the document's first byte.
     static PARSER: Cell<Option<(Parser, usize)>> = const { Cell::new(None) };
 }
 
 /// Marks a document as the one being read, until it is dropped.
-pub(super) struct Reading(Option<Arc<Document>>, Option<(Parser, usize)>);
+pub(super) struct Reading(Option<Arc<SharedJson>>, Option<(Parser, usize)>);
 
 impl Reading {
     /// `seen` is the whole document as the parser sees it.
-    pub(super) fn begin(document: &Arc<Document>, parser: Parser, seen: &[u8]) -> Self {
+    pub(super) fn begin(document: &Arc<SharedJson>, parser: Parser, seen: &[u8]) -> Self {
         Self(
             DOCUMENT.replace(Some(Arc::clone(document))),
             PARSER.replace(Some((parser, seen.as_ptr().addr()))),

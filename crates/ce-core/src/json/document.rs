@@ -5,13 +5,13 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
-pub(crate) struct Document {
+pub(crate) struct SharedJson {
     json: String,
     /// Whether some printable ASCII character is spelt `\u00XX`, which a search would miss.
     hides_ascii: bool,
 }
 
-impl Document {
+impl SharedJson {
     /// Replaces each lone surrogate escape by U+FFFD, so that any string in the document can be
     /// passed on as it is spelt.
     pub(super) fn new(mut json: String) -> Arc<Self> {
@@ -50,14 +50,14 @@ fn escaped_unit(json: &str, at: usize) -> Option<u16> {
 
 #[derive(Clone)]
 pub(crate) struct Span {
-    document: Arc<Document>,
+    document: Arc<SharedJson>,
     start: u32,
     end: u32,
 }
 
 impl Span {
     #[inline]
-    pub(super) fn at(document: &Arc<Document>, start: usize, length: usize) -> Option<Self> {
+    pub(super) fn at(document: &Arc<SharedJson>, start: usize, length: usize) -> Option<Self> {
         let end = start.checked_add(length).filter(|&end| end <= document.json.len())?;
         let (start, end) = (start.try_into().ok()?, end.try_into().ok()?);
         Some(Self { document: Arc::clone(document), start, end })
@@ -65,7 +65,7 @@ impl Span {
 
     /// A document of its own, for a value that did not come from one.
     pub(crate) fn whole(json: String) -> Self {
-        let document = Document::new(json);
+        let document = SharedJson::new(json);
         let end = document.json.len().try_into().unwrap_or_default();
         Self { document, start: 0, end }
     }
@@ -115,7 +115,7 @@ impl Span {
         self.as_str().contains(word) || (self.may_hide_ascii() && self.as_str().contains("\\u00"))
     }
 
-    pub(super) fn document(&self) -> &Arc<Document> {
+    pub(super) fn document(&self) -> &Arc<SharedJson> {
         &self.document
     }
 }

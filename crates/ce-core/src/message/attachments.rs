@@ -9,11 +9,11 @@ use crate::json::scalar;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Attachments {
     /// Images.
-    pub images: Vec<Media>,
+    pub images: Vec<MediaUpload>,
     /// Videos.
-    pub videos: Vec<Media>,
+    pub videos: Vec<MediaUpload>,
     /// Audio.
-    pub audios: Vec<Media>,
+    pub audios: Vec<MediaUpload>,
     /// Other files.
     pub files: Vec<File>,
 }
@@ -38,7 +38,7 @@ impl Attachments {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
-pub struct Media {
+pub struct MediaUpload {
     /// The upload's id.
     #[serde(deserialize_with = "scalar")]
     pub id: Text,

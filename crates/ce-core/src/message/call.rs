@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Content, Media};
+use super::{Content, MediaUpload};
 use crate::json::{capture, or_default, scalar};
 use crate::{EngineTools, Json, Text};
 
@@ -238,7 +238,7 @@ impl ToolError {
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct ToolState {
     /// Its `images` that have a `data:`, `http:` or `https:` URL.
-    pub images: Vec<Media>,
+    pub images: Vec<MediaUpload>,
 }
 
 impl ToolState {
@@ -285,7 +285,7 @@ impl<'de> Deserialize<'de> for ToolState {
                 .filter(|Image(url)| {
                     ["data:", "http:", "https:"].iter().any(|s| url.starts_with(s))
                 })
-                .map(|Image(url)| Media { url, ..Media::default() });
+                .map(|Image(url)| MediaUpload { url, ..MediaUpload::default() });
             Ok(Self { images: images.collect() })
         })
     }

@@ -35,7 +35,7 @@ pub struct MessageMetadata {
     pub task_callback: Option<TaskCallback>,
     /// What the provider billed. The row's own `usage` takes its place.
     #[serde(skip_serializing_if = "is_default")]
-    pub usage: Option<Usage>,
+    pub usage: Option<StoredUsage>,
     /// What the user selected when sending the message.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "is_default")]
     pub context_selections: Vec<ContextSelection>,
@@ -77,7 +77,7 @@ pub struct TaskCallback {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
-pub struct Usage {
+pub struct StoredUsage {
     /// Output tokens, reasoning included.
     #[serde(deserialize_with = "crate::json::whole")]
     pub total_output_tokens: Option<f64>,

@@ -14,20 +14,20 @@ mod row;
 mod source;
 mod trace;
 
-pub use attachments::{Attachments, File, Media};
+pub use attachments::{Attachments, File, MediaUpload};
 pub use call::{Plugin, ToolCall, ToolError, ToolResult, ToolState};
 pub use card::Card;
 pub use content::Content;
 pub use metadata::{
-    ContextSelection, LineRange, MessageMetadata, PageSelection, Reaction, Snapshot, TaskCallback,
-    Usage,
+    ContextSelection, LineRange, MessageMetadata, PageSelection, Reaction, Snapshot, StoredUsage,
+    TaskCallback,
 };
 pub use part::{FilePart, Part};
 pub use read::read_messages;
 pub use reasoning::Reasoning;
 pub use replay::StoredReplay;
 pub use role::Role;
-pub use source::Source;
+pub use source::StoredRow;
 pub use trace::{Form, Place, Trace};
 
 use crate::{Json, Notes, Text};
@@ -76,7 +76,7 @@ pub struct Message {
     /// Where the message came from. It is not stored.
     pub trace: Trace,
     /// The row that it was read from, which has the fields that are not above.
-    pub source: Source,
+    pub source: StoredRow,
 }
 
 impl Message {
@@ -122,7 +122,7 @@ impl Message {
     }
 
     /// The stored images, of the message or of the tool that it reports.
-    pub fn images(&self) -> &[Media] {
+    pub fn images(&self) -> &[MediaUpload] {
         self.attachments.as_ref().map_or(&[], |attachments| &attachments.images)
     }
 

@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::content::ByRole;
 use super::{
-    Content, File, Media, Message, MessageMetadata, Place, Plugin, Reasoning, Role, ToolCall,
-    ToolError, ToolState, Usage,
+    Content, File, MediaUpload, Message, MessageMetadata, Place, Plugin, Reasoning, Role,
+    StoredUsage, ToolCall, ToolError, ToolState,
 };
 use crate::json::{capture, or_default, scalar};
 use crate::{Json, Text};
@@ -151,7 +151,7 @@ row! {
         read: message.metadata = map.next_value()?,
         write: message.metadata.clone()
     }
-    "usage" usage: Option<Usage> {
+    "usage" usage: Option<StoredUsage> {
         read: store(map.next_value()?, later, |to, usage| to.usage = Some(usage)),
         write: None
     }
@@ -173,15 +173,15 @@ row! {
         write: message.pinned
     }
 
-    "imageList" image_list: Option<Vec<Media>> {
+    "imageList" image_list: Option<Vec<MediaUpload>> {
         read: store(items(map)?, uploads, |to, list| to.images = list),
         write: non_empty(uploads.images).filter(|_| message.role != Role::Tool)
     }
-    "videoList" video_list: Option<Vec<Media>> {
+    "videoList" video_list: Option<Vec<MediaUpload>> {
         read: store(items(map)?, uploads, |to, list| to.videos = list),
         write: non_empty(uploads.videos)
     }
-    "audioList" audio_list: Option<Vec<Media>> {
+    "audioList" audio_list: Option<Vec<MediaUpload>> {
         read: store(items(map)?, uploads, |to, list| to.audios = list),
         write: non_empty(uploads.audios)
     }
@@ -279,7 +279,7 @@ pub(super) struct Fallbacks {
     plugin_state: ToolState,
     reasoning_content: Text,
     refusal: Text,
-    usage: Option<Usage>,
+    usage: Option<StoredUsage>,
     agent_name: Text,
     meta: Meta,
 }

@@ -23,12 +23,12 @@ const ALIASES: [(&[&str], &str); 4] = [
 
 /// The JSON that a message was read from, if any. All sources compare equal.
 #[derive(Clone, Default)]
-pub struct Source {
+pub struct StoredRow {
     pub(super) first_key: Option<Span>,
     pub(super) is_foreign: bool,
 }
 
-impl Source {
+impl StoredRow {
     /// The row as it was read.
     pub fn row(&self) -> Option<Json> {
         self.first_key.as_ref()?.object_from_first_key()
@@ -40,13 +40,13 @@ impl Source {
     }
 }
 
-impl PartialEq for Source {
+impl PartialEq for StoredRow {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl fmt::Debug for Source {
+impl fmt::Debug for StoredRow {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("..")
     }
@@ -71,7 +71,7 @@ impl Serialize for Message {
 }
 
 fn forget_sources(message: &mut Message) {
-    message.source = Source::default();
+    message.source = StoredRow::default();
     message.card.iter_mut().flat_map(|card| card.lists_mut()).flatten().for_each(forget_sources);
 }
 

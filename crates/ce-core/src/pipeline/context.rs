@@ -35,7 +35,7 @@ pub struct PlacedBlock {
 
 /// What a new summary needs to know of the stored rows.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Rows {
+pub struct SummaryBasis {
     /// Their digest.
     pub digest: Text,
     /// The agent that is about to answer.
@@ -57,7 +57,7 @@ pub struct Context<'a> {
     /// The blocks that segments refer to.
     pub blocks: Vec<PlacedBlock>,
     /// Set if a summary may be asked for.
-    pub rows: Option<Rows>,
+    pub rows: Option<SummaryBasis>,
     /// What the steps so far recorded.
     pub metadata: Metadata,
     /// What the reply is to store for later builds.

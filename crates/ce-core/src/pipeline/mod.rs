@@ -9,7 +9,7 @@ mod run;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use context::{Context, Layout, PlacedBlock, Rows};
+pub use context::{Context, Layout, PlacedBlock, SummaryBasis};
 pub use error::{BoxError, DetailedError, PipelineError, ProcessorError, UnknownProcessor};
 pub use metadata::{Fact, Metadata};
 pub use processor::{FnProcessor, Processor};
@@ -37,7 +37,7 @@ pub struct Validation {
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Summary {
+pub struct PipelineSummary {
     /// How many processors there are.
     pub processor_count: usize,
     /// Their names, in order.
@@ -121,8 +121,11 @@ impl<C: ?Sized> Pipeline<C> {
     }
 
     /// The number and names of the processors.
-    pub fn summary(&self) -> Summary {
-        Summary { processor_count: self.processors.len(), processor_names: self.names().collect() }
+    pub fn summary(&self) -> PipelineSummary {
+        PipelineSummary {
+            processor_count: self.processors.len(),
+            processor_names: self.names().collect(),
+        }
     }
 
     /// Looks for mistakes in the list. Running does not.

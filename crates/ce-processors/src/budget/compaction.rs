@@ -1,6 +1,6 @@
 //! Asking for a summary before the window is full.
 
-use ce_core::{Context, Message, Place, Rows, Segment, SummaryNote};
+use ce_core::{Context, Message, Place, Segment, SummaryBasis, SummaryNote};
 use serde::{Deserialize, Serialize};
 
 use super::BudgetSetup;
@@ -55,7 +55,7 @@ pub(super) struct Asking {
 impl Walk<'_> {
     /// What to ask in place of the prompt that the walk ended with, if it is time for a summary.
     #[expect(clippy::cast_precision_loss, reason = "real counts are far below 2^53")]
-    pub(super) fn asking(&self, rows: &Rows, groups: &[Group]) -> Option<Asking> {
+    pub(super) fn asking(&self, rows: &SummaryBasis, groups: &[Group]) -> Option<Asking> {
         let BudgetSetup { limit, reserve, costs, counter, compaction, .. } = *self.ledger.setup;
         let mark = compaction?.at * limit as f64;
         if self.calls.peak() as f64 <= mark || !self.may_ask(rows) {
@@ -78,7 +78,7 @@ impl Walk<'_> {
 
     /// Not in a paused turn. And after a summary, good or not, the history must grow before the
     /// next, so that there is no loop.
-    fn may_ask(&self, rows: &Rows) -> bool {
+    fn may_ask(&self, rows: &SummaryBasis) -> bool {
         let BudgetSetup { limit, costs, counter, .. } = *self.ledger.setup;
         let mut stored = self.ledger.messages.iter().filter(|it| it.trace.index.is_some());
         let newer = stored.clone().filter(|it| it.trace.index > rows.last_summary);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ce_core::{Content, Form, Kind, Message, Part, Passage, Role, STORED, Segment, Text};
+use ce_core::{Content, Form, Message, Part, Passage, Role, STORED, Segment, SegmentKind, Text};
 use ce_slots::wrapper;
 
 use super::arguments;
@@ -107,7 +107,8 @@ pub(super) fn is_result(message: &Message) -> bool {
 
 /// The segments before the wrapper, or those inside the tags around another agent's result.
 fn words(text: &Passage, message: &Message) -> Range<usize> {
-    let (segments, is_own) = (text.segments(), |segment: &Segment| segment.kind == Kind::Stored);
+    let (segments, is_own) =
+        (text.segments(), |segment: &Segment| segment.kind == SegmentKind::Stored);
     if message.role == Role::Tool || !is_result(message) {
         return wrapper::words_range(text);
     }
@@ -119,7 +120,7 @@ fn joined(content: &Content) -> Passage {
     let mut passages = content.passages();
     let mut text = passages.next().cloned().unwrap_or_default();
     for next in passages {
-        text.push(Segment::new(Text::from_static("\n"), Kind::Stored, STORED));
+        text.push(Segment::new(Text::from_static("\n"), SegmentKind::Stored, STORED));
         text.extend(next.clone());
     }
     text

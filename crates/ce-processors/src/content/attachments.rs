@@ -1,6 +1,6 @@
 //! The block that tells the model what the user uploaded.
 
-use ce_core::{Attachments, Context, Media, Role, Text};
+use ce_core::{Attachments, Context, MediaUpload, Role, Text};
 use ce_slots::{Block, place_on_each};
 use serde::{Deserialize, Serialize};
 
@@ -61,7 +61,9 @@ fn attachment_block(message_id: &str, attachments: &Attachments, with_urls: bool
     } else {
         format!("msg_{}.", short_hash(message_id))
     };
-    let media = |block: &mut Block, [list, docstring, kind]: [&'static str; 3], items: &[Media]| {
+    let media = |block: &mut Block,
+                 [list, docstring, kind]: [&'static str; 3],
+                 items: &[MediaUpload]| {
         if items.is_empty() {
             return;
         }

@@ -7,7 +7,7 @@ mod stored_parts;
 use std::mem::take;
 
 use ce_core::{
-    Content, Context, Media, Message, Part, Passage, Repair, RepairKind, Role, Segment, Text,
+    Content, Context, MediaUpload, Message, Part, Passage, Repair, RepairKind, Role, Segment, Text,
 };
 use ce_slots::wrapper;
 use foldhash::HashSet;
@@ -63,7 +63,7 @@ fn is_image(part: &Part) -> bool {
     matches!(part, Part::Image { .. })
 }
 
-fn image_parts(images: Vec<Media>) -> impl Iterator<Item = Part> {
+fn image_parts(images: Vec<MediaUpload>) -> impl Iterator<Item = Part> {
     images.into_iter().filter(|image| !image.url.is_empty()).map(|image| Part::image(image.url))
 }
 

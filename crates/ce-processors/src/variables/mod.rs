@@ -5,7 +5,7 @@ mod code;
 mod expand;
 mod values;
 
-use ce_core::{Context, Kind, Message, Place, Repair, RepairKind, Role, Segment, Text};
+use ce_core::{Context, Message, Place, Repair, RepairKind, Role, Segment, SegmentKind, Text};
 use ce_slots::{guard, wrapper};
 use serde_json::{Value, json};
 
@@ -89,9 +89,9 @@ fn fill_message(
     expander: &mut Expander<'_>,
 ) -> Result<bool, TooMuchText> {
     let reading = |segment: &Segment| match segment.kind {
-        Kind::Stored => own,
-        Kind::Instruction | Kind::EscapedInstruction => Reading::Instruction,
-        Kind::Data | Kind::WrapperStart | Kind::WrapperEnd => Reading::Data,
+        SegmentKind::Stored => own,
+        SegmentKind::Instruction | SegmentKind::EscapedInstruction => Reading::Instruction,
+        SegmentKind::Data | SegmentKind::WrapperStart | SegmentKind::WrapperEnd => Reading::Data,
     };
     let may_change =
         |segment: &Segment| reading(segment) != Reading::Data && segment.text.may_contain("{{");
@@ -104,7 +104,7 @@ fn fill_message(
         for segment in
             passage.segments_mut()[first..].iter_mut().filter(|segment| may_change(segment))
         {
-            expander.escapes = segment.kind == Kind::EscapedInstruction;
+            expander.escapes = segment.kind == SegmentKind::EscapedInstruction;
             let filled = match reading(segment) {
                 Reading::Typed => expand_outside_code(&segment.text, expander)?,
                 _ => expander.expand(&segment.text)?,

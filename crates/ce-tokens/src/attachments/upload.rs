@@ -1,7 +1,7 @@
 //! An upload that has not been sent, and what kind of file it is.
 
 use ce_core::json::{or_default, scalar, whole};
-use ce_core::{Attachments, File, Media, Text};
+use ce_core::{Attachments, File, MediaUpload, Text};
 use serde::Deserialize;
 
 const BYTES_PER_TOKEN: usize = 4;
@@ -75,7 +75,7 @@ impl Upload {
         let Attachments { images, videos, audios, files } = attachments;
         for (kind, list) in [("image", images), ("video", videos), ("audio", audios)] {
             if strip_prefix_ignoring_case(&self.file.mime_type, kind).is_some() {
-                list.push(Media { id, alt: name, url: Text::EMPTY });
+                list.push(MediaUpload { id, alt: name, url: Text::EMPTY });
                 return 0;
             }
         }

@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use ce_core::{Attachments, File, Media, Message, Text};
+use ce_core::{Attachments, File, MediaUpload, Message, Text};
 use ce_tokens::{AttachmentTokens, Estimator, MediaSupport, Upload};
 use serde_json::{Value, json};
 
@@ -68,7 +68,7 @@ fn uploads_form_one_block() {
     });
     assert_eq!(found, tokens([5, 1000, 1000, 1000]));
 
-    let media = |id: &str, alt: &str| vec![load::<Media>(&json!({"id": id, "alt": alt}))];
+    let media = |id: &str, alt: &str| vec![load::<MediaUpload>(&json!({"id": id, "alt": alt}))];
     let file: File = load(&json!({"id": "4", "name": "notes.txt", "fileType": "text/plain",
                                   "size": 400, "content": "Hello, world!"}));
     let expected = Attachments {

@@ -6,6 +6,7 @@ mod read;
 mod slip;
 mod typed;
 
+use ce_core::internal::Passed;
 use ce_core::{Json, Text};
 
 pub use lenient::{Recovered, parse_lenient};
@@ -20,7 +21,8 @@ use crate::Manifest;
 /// `None` means that they are valid already and must stay as they are, which keeps prompt caches
 /// valid. What cannot be recovered, or nests past 128 levels, becomes `{}`.
 pub fn sanitize_arguments(arguments: &Text) -> Option<Text> {
-    if lenient::is_valid(arguments) {
+    static VALID: Passed = Passed::new();
+    if VALID.check(arguments, || lenient::is_valid(arguments)) {
         return None;
     }
     let recovered = parse_lenient(arguments).map(|recovered| recovered.json);

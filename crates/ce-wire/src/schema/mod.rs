@@ -5,13 +5,13 @@ mod nodes;
 mod scan;
 mod strict;
 
+use ce_core::internal::Passed;
 use ce_core::{Json, Text};
 use ce_models::Family;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
 
 use crate::names::{first_free, is_property_name, made_name};
-use crate::passed::Passed;
 use crate::rules::Rules;
 use strict::Subset;
 

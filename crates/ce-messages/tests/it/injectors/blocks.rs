@@ -1,6 +1,6 @@
 //! What each block says, and when it says nothing.
 
-use ce_core::Kind;
+use ce_core::SegmentKind;
 use serde_json::{Value, json};
 
 use super::{cached, everything, prompt, run, texts};
@@ -164,7 +164,9 @@ fn variables_are_left_open_in_instructions_only() {
     let passages = run.messages.iter().flat_map(|message| message.content.passages());
     let mut holders: Vec<_> = passages
         .flat_map(ce_core::Passage::segments)
-        .filter(|segment| matches!(segment.kind, Kind::Instruction | Kind::EscapedInstruction))
+        .filter(|segment| {
+            matches!(segment.kind, SegmentKind::Instruction | SegmentKind::EscapedInstruction)
+        })
         .filter_map(|segment| segment.holders.as_ref()?.last().copied())
         .collect();
     holders.sort_unstable();

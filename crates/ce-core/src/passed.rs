@@ -10,19 +10,21 @@ use foldhash::quality::RandomState;
 const SLOT_BITS: u32 = 11;
 
 /// Seeded at random, so that nobody can make two texts collide.
-pub(crate) static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+pub static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 /// The hashes of the latest inputs that passed one check.
-pub(crate) struct Passed([AtomicU64; 1 << SLOT_BITS]);
+pub struct Passed([AtomicU64; 1 << SLOT_BITS]);
 
 impl Passed {
     #[expect(clippy::large_stack_arrays, reason = "it only makes statics")]
-    pub(crate) const fn new() -> Self {
+    /// None yet.
+    #[expect(clippy::new_without_default, reason = "it is for statics")]
+    pub const fn new() -> Self {
         Self([const { AtomicU64::new(0) }; 1 << SLOT_BITS])
     }
 
     /// What `check` gives, which must depend only on `input`.
-    pub(crate) fn check(&self, input: impl Hash, check: impl FnOnce() -> bool) -> bool {
+    pub fn check(&self, input: impl Hash, check: impl FnOnce() -> bool) -> bool {
         let hash = SEED.hash_one(input);
         // The slot has the low bits, so one of them is free to tell a hash from a vacancy.
         let (slot, mark) = (&self.0[(hash & ((1 << SLOT_BITS) - 1)) as usize], hash | 1);
