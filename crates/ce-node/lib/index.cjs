@@ -15,11 +15,11 @@ class Turn {
   /** @param {any} turn */
   constructor(turn) {
     this.#native = turn;
-    this.body = turn.body();
+    this.body = turn.takeBody();
   }
 
   get kwargs() {
-    const [all, blobs] = JSON.parse(attempt(() => this.#native.arguments()));
+    const [all, blobs] = JSON.parse(attempt(() => this.#native.arguments(this.body)));
     for (const path of blobs) {
       const key = path.pop();
       let holder = all;

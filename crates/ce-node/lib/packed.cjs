@@ -6,6 +6,7 @@
 const { classes } = require('./errors.cjs');
 
 const MARK = 0xff;
+const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT, COMMA, COLON] = Buffer.from('[]{},:');
 /** Only a cycle gets this deep: the native part has a lower limit. */
 const MOST_LEVELS = 1000;
 const MOST_KEPT_BYTES = 4 << 20;
@@ -46,13 +47,15 @@ class Packer {
 
   /** @param {string} text */
   raw(text) {
-    this.reserve(3 * text.length);
+    const { length } = text;
+    this.reserve(3 * length);
+    const { buffer, at } = this;
     // For a short name, a loop beats the call into Node.
-    let done = 0;
-    while (text.length < 32 && text.charCodeAt(done) < 0x80) {
-      this.buffer[this.at + done] = text.charCodeAt(done++);
+    let all = length < 32 ? 0 : 0x80;
+    for (let index = 0; all < 0x80 && index < length; index++) {
+      all |= buffer[at + index] = text.charCodeAt(index);
     }
-    this.at += done === text.length ? done : this.buffer.write(text, this.at);
+    this.at += all < 0x80 ? length : buffer.write(text, at);
   }
 
   /** @param {string} text */
@@ -77,27 +80,27 @@ class Packer {
 
   /** @param {unknown[]} items @param {number} depth */
   list(items, depth) {
-    this.raw('[');
+    this.byte(OPEN_LIST);
     for (let index = 0; index < items.length; index++) {
-      if (index) this.raw(',');
+      if (index) this.byte(COMMA);
       this.value(items[index], depth);
     }
-    this.raw(']');
+    this.byte(CLOSE_LIST);
   }
 
   /** @param {Record<string, unknown>} members @param {number} depth */
   object(members, depth) {
-    this.raw('{');
+    this.byte(OPEN_OBJECT);
     const start = this.at;
     for (const key of Object.keys(members)) {
       const value = members[key];
       if (value === undefined || typeof value === 'function' || typeof value === 'symbol') continue;
-      if (this.at > start) this.raw(',');
+      if (this.at > start) this.byte(COMMA);
       this.string(key);
-      this.raw(':');
+      this.byte(COLON);
       this.value(value, depth);
     }
-    this.raw('}');
+    this.byte(CLOSE_OBJECT);
   }
 }
 

@@ -6,6 +6,7 @@ mod packed;
 mod reading;
 
 use std::cell::RefCell;
+use std::mem::take;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -30,9 +31,11 @@ fn thrown(error: impl Into<Error>) -> napi::Error {
     napi::Error::from_reason(said.to_string())
 }
 
+type Shared = Rc<RefCell<ce_messages::Conversation>>;
+
 #[napi]
 pub struct Conversation {
-    inner: Rc<RefCell<ce_messages::Conversation>>,
+    inner: Shared,
 }
 
 #[napi]
@@ -85,22 +88,29 @@ impl Conversation {
     pub fn prepare(&self, stream: bool) -> Result<Turn> {
         let mut chat = self.inner.borrow_mut();
         let turn = if stream { chat.prepare_stream() } else { chat.prepare() }.map_err(thrown)?;
-        Ok(Turn { inner: Rc::new(turn), conversation: Some(Rc::clone(&self.inner)) })
+        Ok(Turn::new(turn, Some(Rc::clone(&self.inner))))
     }
 }
 
 #[napi]
-#[derive(Clone)]
 pub struct Turn {
     inner: Rc<ce_messages::Turn>,
-    conversation: Option<Rc<RefCell<ce_messages::Conversation>>>,
+    conversation: Option<Shared>,
+    /// Only until JavaScript has its copy, since a turn lasts until it is collected.
+    body: Vec<u8>,
+}
+
+impl Turn {
+    fn new(mut turn: ce_messages::Turn, conversation: Option<Shared>) -> Self {
+        Self { body: take(&mut turn.body), inner: Rc::new(turn), conversation }
+    }
 }
 
 #[napi]
 impl Turn {
     #[napi(catch_unwind)]
-    pub fn body<'env>(&self, env: &'env Env) -> Result<BufferSlice<'env>> {
-        BufferSlice::copy_from(env, &self.inner.body)
+    pub fn take_body<'env>(&mut self, env: &'env Env) -> Result<BufferSlice<'env>> {
+        BufferSlice::copy_from(env, take(&mut self.body))
     }
 
     #[napi(catch_unwind)]
@@ -127,8 +137,9 @@ impl Turn {
 
     /// The arguments, and the paths to their blobs.
     #[napi(catch_unwind)]
-    pub fn arguments(&self) -> Result<String> {
-        let arguments = self.inner.arguments(Language::JavaScript).map_err(thrown)?;
+    pub fn arguments(&self, body: &[u8]) -> Result<String> {
+        let (target, model) = (self.inner.target(), self.inner.model());
+        let arguments = target.arguments(body, &model, Language::JavaScript).map_err(thrown)?;
         Ok(format!("[{},{}]", arguments.json.as_str(), json!(arguments.blobs)))
     }
 
@@ -146,5 +157,5 @@ impl Turn {
 pub fn build(request: &[u8], to: Option<String>) -> Result<Turn> {
     let request = Request::from_json(unpacked(request)?).map_err(thrown)?;
     let turn = bindings::turn(request, to.as_deref()).map_err(thrown)?;
-    Ok(Turn { inner: Rc::new(turn), conversation: None })
+    Ok(Turn::new(turn, None))
 }

@@ -9,16 +9,21 @@ use crate::thrown;
 const MARK: u8 = 0xff;
 
 pub(crate) fn unpacked(packed: &[u8]) -> Result<String> {
-    let invalid = || thrown(ReadError::not_valid("UTF-8"));
-    let (mut json, mut from) = (Vec::with_capacity(packed.len() + packed.len() / 4), 0);
-    for (index, to) in memchr::memchr_iter(MARK, packed).chain([packed.len()]).enumerate() {
+    let mut json = Vec::with_capacity(packed.len() + packed.len() / 4);
+    let (mut from, mut is_string) = (0, false);
+    for to in memchr::memchr_iter(MARK, packed).chain([packed.len()]) {
         let piece = &packed[from..to];
-        if index % 2 == 0 {
-            json.extend_from_slice(piece);
+        if is_string {
+            Writer::new(&mut json).value(text(piece)?);
         } else {
-            Writer::new(&mut json).value(simdutf8::basic::from_utf8(piece).map_err(|_| invalid())?);
+            json.extend_from_slice(piece);
         }
-        from = to + 1;
+        (from, is_string) = (to + 1, !is_string);
     }
-    String::from_utf8(json).map_err(|_| invalid())
+    // This check and a copy take a third of the time of `String::from_utf8`.
+    text(&json).map(str::to_owned)
+}
+
+fn text(bytes: &[u8]) -> Result<&str> {
+    simdutf8::basic::from_utf8(bytes).map_err(|_| thrown(ReadError::not_valid("UTF-8")))
 }

@@ -1,11 +1,13 @@
 //! Reading one reply.
 
+use std::rc::Rc;
+
 use ce_messages::bindings::{self, Outcome};
 use ce_messages::{Error, Event, Json, Reply, Ticket, json};
 use napi::bindgen_prelude::Result;
 use napi_derive::napi;
 
-use crate::{Turn, thrown, unpacked};
+use crate::{Shared, Turn, thrown, unpacked};
 
 type Accept = Box<dyn Fn(Outcome) -> std::result::Result<Reply, Error>>;
 
@@ -15,12 +17,10 @@ pub struct Reading {
 }
 
 impl Reading {
-    fn of(ticket: &Ticket, turn: Option<Turn>) -> Self {
-        let accept = move |outcome: Outcome| match &turn {
-            Some(Turn { inner, conversation: Some(chat) }) => {
-                chat.borrow_mut().accept(inner, outcome)
-            }
-            _ => Ok(outcome?),
+    fn of(ticket: &Ticket, owner: Option<(Shared, Rc<ce_messages::Turn>)>) -> Self {
+        let accept = move |outcome: Outcome| match &owner {
+            Some((conversation, turn)) => conversation.borrow_mut().accept(turn, outcome),
+            None => Ok(outcome?),
         };
         Self { inner: bindings::Reading::new(ticket, Box::new(accept)) }
     }
@@ -30,7 +30,10 @@ impl Reading {
 impl Reading {
     #[napi(constructor, catch_unwind)]
     pub fn new(turn: &Turn) -> Self {
-        Self::of(&turn.inner.ticket, Some(turn.clone()))
+        Self::of(
+            &turn.inner.ticket,
+            turn.conversation.clone().map(|it| (it, Rc::clone(&turn.inner))),
+        )
     }
 
     #[napi(factory, catch_unwind)]

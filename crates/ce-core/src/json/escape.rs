@@ -3,6 +3,9 @@
 /// From here up, a byte that a parser saw may be a mask for another. They are rare in a name.
 pub(super) const FIRST_MASK: u8 = b'~';
 
+/// The library makes room for six times what it is given.
+const PIECE_BYTES: usize = 8 << 10;
+
 /// Appends the inside of a JSON string.
 #[inline]
 pub(super) fn push_inside(out: &mut Vec<u8>, text: &str) {
@@ -36,15 +39,16 @@ pub(crate) fn is_plain_name(bytes: &[u8]) -> bool {
     }
 }
 
-fn escape_into(out: &mut Vec<u8>, text: &str) {
-    // The library always adds quotes. The opening one lands on our last byte, which is put back.
-    let last = out.pop();
-    let at = out.len();
-    #[cfg(feature = "simd")]
-    let written = sonic_rs::to_writer(&mut *out, text).is_ok();
-    #[cfg(not(feature = "simd"))]
-    let written = serde_json::to_writer(&mut *out, text).is_ok();
-    if written {
+fn escape_into(out: &mut Vec<u8>, mut text: &str) {
+    while !text.is_empty() {
+        let piece;
+        (piece, text) = text.split_at(text.floor_char_boundary(PIECE_BYTES));
+        // The library always adds quotes. The opening one lands on our last byte, which is put back.
+        let (last, at) = (out.pop(), out.len());
+        #[cfg(feature = "simd")]
+        json_escape_simd::escape_into(piece, out);
+        #[cfg(not(feature = "simd"))]
+        out.extend(serde_json::Value::from(piece).to_string().bytes());
         out.pop();
         match last {
             Some(last) => out[at] = last,

@@ -2,14 +2,16 @@
 
 mod traits;
 
-use std::hash::Hasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use compact_str::CompactString;
 use memchr::memmem::Finder;
 
 use crate::json::{Span, is_plain_name, unescape};
+use crate::passed::SEED;
 
 /// An immutable string that is cheap to clone. It dereferences to `str`.
 ///
@@ -36,12 +38,24 @@ struct Escaped {
     /// A JSON string, quotes included.
     literal: Span,
     decoded: OnceLock<String>,
+    /// Of the literal. Zero until it is asked for.
+    hash: AtomicU64,
 }
 
 impl Escaped {
     fn inside(&self) -> &str {
         let literal = self.literal.as_str();
         literal.get(1..literal.len() - 1).unwrap_or_default()
+    }
+
+    /// Most long text has an escape, and a budget asks for its hash at every call.
+    fn hash(&self) -> u64 {
+        let mut hash = self.hash.load(Relaxed);
+        if hash == 0 {
+            hash = SEED.hash_one(self.literal.as_bytes());
+            self.hash.store(hash, Relaxed);
+        }
+        hash
     }
 
     fn decoded(&self) -> &str {
@@ -76,7 +90,11 @@ impl Text {
     pub(crate) fn from_literal(literal: Span, has_escapes: Option<bool>) -> Self {
         let search = || memchr::memchr(b'\\', literal.as_bytes()).is_some();
         if has_escapes.unwrap_or_else(search) {
-            Self(Repr::Escaped(Arc::new(Escaped { literal, decoded: OnceLock::new() })))
+            Self(Repr::Escaped(Arc::new(Escaped {
+                literal,
+                decoded: OnceLock::new(),
+                hash: AtomicU64::new(0),
+            })))
         } else {
             Self(Repr::Plain(literal.without_quotes()))
         }
@@ -155,14 +173,16 @@ impl Text {
         self.stored_bytes().len()
     }
 
-    /// Feeds the text to `hasher` as it is stored. Texts that feed the same bytes are equal, but
-    /// equal texts may differ here, so this suits a cache and not a digest.
+    /// Feeds the text to `hasher` as it is stored. Equal texts may differ here, and one text may
+    /// from one process to the next, so this suits a cache and not a digest.
     #[inline]
     pub fn fingerprint(&self, hasher: &mut impl Hasher) {
-        let (bytes, escaped) = (self.stored_bytes(), matches!(self.0, Repr::Escaped(_)));
-        hasher.write_usize(bytes.len() << 1 | usize::from(escaped));
-        if !bytes.is_empty() {
-            hasher.write(bytes);
+        let bytes = self.stored_bytes();
+        hasher.write_usize(bytes.len() << 1 | usize::from(matches!(self.0, Repr::Escaped(_))));
+        match &self.0 {
+            Repr::Escaped(escaped) => hasher.write_u64(escaped.hash()),
+            _ if bytes.is_empty() => {}
+            _ => hasher.write(bytes),
         }
     }
 

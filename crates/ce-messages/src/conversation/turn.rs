@@ -92,9 +92,14 @@ impl Turn {
         self.ticket.target()
     }
 
+    /// The model that is asked.
+    pub fn model(&self) -> Text {
+        self.circumstances.settings.model_name()
+    }
+
     /// The path to post it to, after the provider's host name.
     pub fn url_path(&self) -> String {
-        self.target().url_path(&self.circumstances.settings.model_name(), self.streams)
+        self.target().url_path(&self.model(), self.streams)
     }
 
     /// The headers that it needs, but for the key.
@@ -104,11 +109,7 @@ impl Turn {
 
     /// The same request as the API's official client takes it.
     pub fn arguments(&self, language: Language) -> Result<ClientArguments, Error> {
-        Ok(self.target().arguments(
-            &self.body,
-            &self.circumstances.settings.model_name(),
-            language,
-        )?)
+        Ok(self.target().arguments(&self.body, &self.model(), language)?)
     }
 
     /// What each step recorded, and the repairs.

@@ -5,7 +5,7 @@
 //! files are never regenerated. Every signature, thought and text in them is a mark: `mark`, a
 //! letter, and three digits that count the marks as the model wrote them.
 
-use ce_messages::base::Source;
+use ce_messages::base::StoredRow;
 use ce_messages::{Request, Target};
 use serde_json::{Value, json};
 
@@ -51,7 +51,7 @@ fn they_go_back_after_the_request_is_saved() {
     for (name, request, target, expected) in histories() {
         let mut request: Request = load(&request);
         assert_eq!(marks(&render(&engine(), &json!(request), target)), expected, "{name}");
-        request.messages.iter_mut().for_each(|message| message.source = Source::default());
+        request.messages.iter_mut().for_each(|message| message.source = StoredRow::default());
         assert_eq!(marks(&render(&engine(), &json!(request), target)), expected, "{name}");
     }
 }
