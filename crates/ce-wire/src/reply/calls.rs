@@ -173,6 +173,8 @@ impl Judge {
         let mut call = ToolCall::new(&written.called.id, own, Text::EMPTY);
         call.thought_signature = written.signature.clone();
         let tool = match written.set.non_empty() {
+            // No event has told of it, and no caller could run it, whatever the ticket lists.
+            _ if written.name.is_empty() => Err(unknown()),
             Some(set) => names.sets.get(set).copied().ok_or_else(not_offered),
             None => names.resolve(&mut call, own),
         };
@@ -209,7 +211,6 @@ impl Names {
 
     /// Gives `call` the names that it is stored under.
     fn resolve(&self, call: &mut ToolCall, name: &str) -> Result<usize, Refusal> {
-        let unknown = || (Rejection::UnknownTool, "there is no tool of this name".to_owned());
         let Some(mut resolved) = self.resolver.resolve(name) else {
             return self.sets.get(Callable::ANY).copied().ok_or_else(unknown);
         };
@@ -266,6 +267,10 @@ impl Schemas {
             other => (Rejection::InvalidArguments, format!("invalid arguments: {other}")),
         })
     }
+}
+
+fn unknown() -> Refusal {
+    (Rejection::UnknownTool, "there is no tool of this name".to_owned())
 }
 
 fn not_offered() -> Refusal {

@@ -301,3 +301,13 @@ fn a_small_event_costs_the_same_after_a_large_one() {
         assert!(seconds(COUNT) < seconds(1) * 8, "{small}");
     }
 }
+
+#[test]
+fn a_call_with_no_name_never_runs() {
+    let call = json!({"tool_calls": [{"id": "c", "function": {"arguments": "{}"}}]});
+    let body = json!({"choices": [{"message": call}]}).to_string();
+    let ticket = json!({"v": 1, "target": "openai-chat", "tools": [{}]});
+    let ticket: Ticket = serde_json::from_value(ticket).unwrap();
+    let reply = ticket.read_reply(body.as_bytes()).unwrap();
+    assert_eq!((reply.calls.len(), reply.rejected.len()), (0, 1));
+}
