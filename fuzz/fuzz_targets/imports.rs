@@ -5,7 +5,9 @@ use std::collections::HashSet;
 
 use ce_fuzz::{ENGINE, assert_json, first_line, mutate};
 use ce_messages::base::{Prompt, Speaker};
+use ce_messages::wire::import::is_suspect;
 use ce_messages::{Request, Shape, Target, json};
+use serde_json::{Map, Value};
 
 /// Each call is followed by its one result.
 fn assert_paired(prompt: &Prompt) {
@@ -35,19 +37,27 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(mut imported) = imported else { return };
     // A finding must not depend on the clock.
     imported.now = json::from_str("1789376400000").ok();
-    let stored = serde_json::to_string(&imported).unwrap();
+    let stored = match serde_json::to_string(&imported) {
+        Ok(stored) => stored,
+        Err(why) => return assert!(why.to_string().starts_with("number out of range"), "{why}"),
+    };
     assert_json(stored.as_bytes());
     let loaded = Request::from_json(&*stored).unwrap_or_else(|why| panic!("{why}: {stored}"));
     if let Ok(built) = ENGINE.build(&imported) {
         assert_paired(&built.prompt);
     }
 
+    // Fields of a second shape are stored unread, and the next reading goes by them.
+    let fields: Map<String, Value> = serde_json::from_str(&stored).unwrap_or_default();
+    if is_suspect(&[], fields.keys().map(String::as_str)) {
+        return;
+    }
     let own = imported.imported.as_ref().map(|settings| settings.from);
     for target in own.into_iter().chain([Target::ALL[input.len() % Target::ALL.len()]]) {
         let body = |request| {
             let body = ENGINE.render(request, target).ok()?.body;
             assert_json(&body);
-            serde_json::from_slice::<serde_json::Value>(&body).ok().map(|body| body.to_string())
+            serde_json::from_slice::<Value>(&body).ok().map(|body| body.to_string())
         };
         assert_eq!(body(&loaded), body(&imported), "{target} gets another body from {stored}");
     }

@@ -110,3 +110,13 @@ fn a_history_of_which_nothing_can_be_read_is_an_error() {
     assert!(load(&partly).repairs[0].detail.contains("`text`"));
     assert_eq!(build(&engine(), &json!({"input": "Hello"}))["messages"][0]["content"], "Hello");
 }
+
+#[test]
+fn a_block_that_was_not_read_does_not_change_the_shape_of_what_is_stored() {
+    for block in [json!({"type": "advisor_tool_result"}), json!({"type": "tool-call"})] {
+        let content = json!([block, {"type": "text", "text": "Hi"}]);
+        let history = json!({"now": 0, "messages": [{"type": "human", "content": content}]});
+        let stored = serde_json::to_value(load(&history)).unwrap();
+        assert_eq!(render(&engine(), &stored, Gemini), render(&engine(), &history, Gemini));
+    }
+}

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Shape, parts};
 use crate::Target;
-use crate::object::Object;
+use crate::object::{Object, json_of};
 use crate::reply::{Body, Draft};
 
 /// Fields of a row that no other shape has.
@@ -253,6 +253,12 @@ impl History {
         self.end_turn();
         message.id = message.id.or(&std::mem::take(&mut self.id)).clone();
         message.pinned |= self.pinned;
+        if let Content::Parts(parts) = &mut message.content
+            && self.shape != Shape::OURS
+            && message.role != Role::Tool
+        {
+            parts.iter_mut().for_each(hide_sign);
+        }
         self.store(message);
     }
 
@@ -279,6 +285,17 @@ impl History {
     pub(crate) fn skip(&mut self, kind: &str) {
         let repair = self.leave_out(kind, "it is not for the model");
         *repair = repair.clone().asked_for();
+    }
+}
+
+/// Wraps a block that was not read, if it would make the stored history look like another shape's.
+fn hide_sign(part: &mut Part) {
+    let Part::Other(json) = part else { return };
+    let content = json_of(std::slice::from_ref(json));
+    let row = Object(vec![("role".into(), json_of("user")), ("content".into(), content)]);
+    if Shape::of_row(&Row::new(row.to_json())).is_some_and(|shape| shape != Shape::OURS) {
+        let members = vec![("type".into(), json_of("unknown")), ("block".into(), json.clone())];
+        *json = Object(members).to_json();
     }
 }
 
