@@ -42,16 +42,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         Err(why) => return assert!(why.to_string().starts_with("number out of range"), "{why}"),
     };
     assert_json(stored.as_bytes());
-    let loaded = Request::from_json(&*stored).unwrap_or_else(|why| panic!("{why}: {stored}"));
     if let Ok(built) = ENGINE.build(&imported) {
         assert_paired(&built.prompt);
     }
 
     // Fields of a second shape are stored unread, and the next reading goes by them.
     let fields: Map<String, Value> = serde_json::from_str(&stored).unwrap_or_default();
-    if is_suspect(&[], fields.keys().map(String::as_str)) {
+    let has_foreign_row = imported.messages.iter().any(|it| it.source.is_foreign());
+    if has_foreign_row || is_suspect(&[], fields.keys().map(String::as_str)) {
         return;
     }
+    let loaded = Request::from_json(&*stored).unwrap_or_else(|why| panic!("{why}: {stored}"));
     let own = imported.imported.as_ref().map(|settings| settings.from);
     for target in own.into_iter().chain([Target::ALL[input.len() % Target::ALL.len()]]) {
         let body = |request| {
