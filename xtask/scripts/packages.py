@@ -54,6 +54,7 @@ def main() -> None:
         show(json.loads(call(python, "time_python.py", path)))
         print(f"\nNode {call('node', '--version')}", end="")
         show(json.loads(call("node", "time_node.mjs", path)))
+    print("\n## A long conversation's memory\n\n" + call(python, "long_run.py"))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from streams import STREAMS, stream_of_a_call
 
 # Requests in one run: enough that start-up does not show.
 COUNTS = {"chat": 2000, "agent": 150, "group": 200, "images": 30}
+BUDGETS = ["Seen before", "With thrift", "A tight window", "Never seen"]
 
 
 @dataclass
@@ -77,26 +78,28 @@ def bound_thinking(bench: Bench) -> None:
 
 
 def budget(bench: Bench) -> None:
-    heading(
-        "A budget on a history seen before", "Workload, window", "None µs", "Budget µs", "Ratio"
-    )
+    roomy = [*bench.to, "--context-window=1000000"]
+    heading("A budget, as a multiple of the plain build", "Workload", "Plain µs", *BUDGETS)
     for name, times, tight in [
         ("chat", 20_000, 2000),
         ("agent", 1500, 32_000),
         ("group", 2000, 8000),
     ]:
-        windows = [1_000_000, tight]
-        flags = [bench.to, *([*bench.to, f"--context-window={window}"] for window in windows)]
-        # The first line pays for loading the tokenizer and counting, so its time is taken off.
-        bench.load(name)
-        first = [bench.seconds(*each) for each in flags]
-        bench.load(name, times=times + 1)
-        none, *warm = [
-            (bench.seconds(*each) - cold) / times * 1e6
-            for each, cold in zip(flags, first, strict=True)
-        ]
-        for window, micros in zip(windows, warm, strict=True):
-            row(f"{name}, {window:,}", f"{none:.1f}", f"{micros:.1f}", f"{micros / none:.2f}")
+        warm = [bench.to, roomy, [*roomy, "--thrift"], [*bench.to, f"--context-window={tight}"]]
+        plain, *budgeted = (further_line(bench, name, flags, times=times + 1) for flags in warm)
+        plain_new, new = (further_line(bench, name, it, count=COUNTS[name]) for it in warm[:2])
+        ratios = [*(it / plain for it in budgeted), new / plain_new]
+        row(name, f"{plain * 1e6:.1f}", *(f"{ratio:.2f}" for ratio in ratios))
+
+
+def further_line(
+    bench: Bench, name: str, flags: list[str], count: int = 1, times: int = 1
+) -> float:
+    """Seconds for each line but the first, which pays for loading the tokenizer."""
+    bench.load(name)
+    first = bench.seconds(*flags)
+    bench.load(name, count=count, times=times)
+    return (bench.seconds(*flags) - first) / (count * times - 1)
 
 
 def startup(bench: Bench) -> None:

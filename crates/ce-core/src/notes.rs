@@ -80,8 +80,10 @@ pub struct SummaryNote {
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub agent: Text,
     /// How many of the newest steps and messages before it are still sent.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub kept: usize,
     /// The output limit that it was asked with.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub output: usize,
 }
 
@@ -92,8 +94,10 @@ pub struct PromptSize {
     /// The model that was asked.
     pub model: Text,
     /// Ours, with no correction.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub counted: usize,
     /// The provider's. Zero until there is a reply.
+    #[serde(deserialize_with = "crate::json::whole")]
     pub billed: usize,
 }
 

@@ -38,8 +38,6 @@ mod offer;
 mod output;
 mod pipeline;
 mod request;
-#[cfg(feature = "schema")]
-mod schema;
 #[cfg(feature = "sources")]
 pub mod sources;
 

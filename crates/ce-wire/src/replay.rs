@@ -18,6 +18,7 @@ const VERSION: u32 = 2;
 #[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Replay {
+    #[serde(deserialize_with = "ce_core::json::whole")]
     v: u32,
     target: Text,
     /// The model that was asked, if the reply named another.
@@ -95,7 +96,9 @@ pub(crate) struct Thought {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct TextBlock {
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub(crate) start: usize,
+    #[serde(deserialize_with = "ce_core::json::whole")]
     pub(crate) end: usize,
     /// Gemini's signature.
     #[serde(skip_serializing_if = "Text::is_empty")]

@@ -37,6 +37,7 @@ pub struct Ticket(pub(crate) Arc<Contents>);
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a ticket")]
 pub(crate) struct Contents {
+    #[serde(deserialize_with = "ce_core::json::whole")]
     v: usize,
     pub(crate) target: Target,
     #[serde(default)]

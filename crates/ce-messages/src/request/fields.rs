@@ -20,7 +20,7 @@ impl Request {
         }
         self.rest.retain(|(known, _)| known != key);
         self.rest.append(&mut other.rest);
-        self.take_field(other, key);
+        self.swap_field(&mut other, key);
         Ok(key.to_owned())
     }
 
@@ -55,7 +55,7 @@ fn key_for(name: &str) -> Result<&'static str, ReadError> {
         .ok_or_else(|| ReadError::new("", rest::no_such_field(name)))
 }
 
-pub(super) fn is_same_name(a: &str, b: &str) -> bool {
+fn is_same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
     }

@@ -8,8 +8,8 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::{Map, Value};
 
-use super::Request;
-use super::rest::{Unchecked, field_keys, own_keys};
+use super::rest::{Unchecked, own_keys};
+use super::{KEYS, Request};
 
 impl Request {
     /// Reads a request, or a bare array of messages, in our form or in any [`Shape`] that its signs
@@ -36,16 +36,15 @@ impl Request {
     #[inline(never)]
     fn from_string(json: String, shape: Option<Shape>) -> Result<Self, ReadError> {
         let input = Input::new(json)?;
-        let bare = |messages| Box::new(Unchecked(Self { messages, ..Self::default() }));
-        // In a box, it is not copied by each layer that returns it.
+        let bare = |messages| Unchecked(Box::new(Self { messages, ..Self::default() }));
         let ours = match shape {
             Some(_) => None,
             None if input.is_list() => input.read_quickly().map(bare),
-            None => input.read_quickly::<Box<Unchecked>>(),
+            None => input.read_quickly(),
         };
         let mut request = match ours {
             Some(ours) if !is_suspect(&ours.0.messages, ours.0.rest.iter().map(|it| &*it.0)) => {
-                ours.0
+                *ours.0
             }
             ours => Self::read_any(&input, shape, ours)?,
         };
@@ -65,20 +64,20 @@ impl Request {
     fn read_any(
         input: &Input,
         shape: Option<Shape>,
-        ours: Option<Box<Unchecked>>,
+        ours: Option<Unchecked>,
     ) -> Result<Self, ReadError> {
         let Some(document) = input.read_quickly::<Document>() else {
             // Our own reader says what is wrong, and passes over a field too deep to be looked into.
             return match ours {
-                Some(ours) => Ok(ours.0),
+                Some(ours) => Ok(*ours.0),
                 None if input.is_list() => {
                     input.read().map(|messages| Self { messages, ..Self::default() })
                 }
-                None => input.read().map(|Unchecked(request)| request),
+                None => input.read().map(|Unchecked(request)| *request),
             };
         };
         let imported = document.import(shape, &own_keys().collect::<Vec<_>>())?;
-        let Unchecked(mut request) = imported.rest.parse()?;
+        let mut request = *imported.rest.parse::<Unchecked>()?.0;
         if imported.settings.is_some() {
             request.enable_system_date.get_or_insert(false);
         }
@@ -164,7 +163,7 @@ impl<'de> Deserialize<'de> for Request {
 impl Serialize for Request {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (mut map, empty) = (serializer.serialize_map(None)?, Self::default());
-        for key in field_keys() {
+        for &key in KEYS {
             let saved = |it: &Self| json::serialize(&it.field(key)).map_err(ser::Error::custom);
             if key == "messages" || saved(self)? != saved(&empty)? {
                 map.serialize_entry(key, &self.field(key))?;

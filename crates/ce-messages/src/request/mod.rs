@@ -3,8 +3,9 @@
 mod fields;
 mod load;
 mod rest;
+#[cfg(feature = "schema")]
+mod schema;
 
-use ce_core::json::or_default;
 use ce_core::{Date, Json, Layout, Message, Repair, Text, Tool};
 use ce_processors::engine_tools::ToolSearch;
 use ce_processors::{Budget, Capabilities, Compaction, FileContext, Variables};
@@ -27,206 +28,204 @@ use ce_providers::system::EvalContext;
 use ce_providers::tools::ToolDiscoveryConfig;
 use ce_providers::topics::TopicReference;
 use ce_wire::{CacheTtl, ImportedSettings, Settings, Target};
+use serde::de::MapAccess;
 use serde::{Deserialize, Serialize};
 
 use crate::ToolsConfig;
 
-/// Declares the request, and a twin with serde's derived code. The request's own serde impls add the
-/// checks, and code derived on it would be a public way around them.
+/// Declares the request from a table: each field's key, name, type and, unless it reads `null` as
+/// its default, its reader. serde's derived code for so many fields takes minutes to compile.
 macro_rules! request {
-    ($($(#[doc = $doc:literal])* $(#[serde $serde:tt])? pub $field:ident: $type:ty,)*) => {
+    ($($(#[doc = $doc:literal])* $key:literal $field:ident: $type:ty $(= $read:path)?,)*) => {
         /// A conversation and all that configures its prompt. LobeHub's stored form loads unchanged,
         /// and so do other APIs' bodies and libraries' histories. It goes through serde both ways.
         #[derive(Debug, Clone, Default)]
         pub struct Request {
             $($(#[doc = $doc])* pub $field: $type,)*
+            /// The other top-level fields. Those of an OpenAI chat request, such as
+            /// `response_format`, reach each target in its own form. Any other is reported, and
+            /// saved again.
+            pub rest: Vec<(Text, Json)>,
+            /// What went wrong while the request was gathered. It opens the build's repairs.
+            pub repairs: Vec<Repair>,
         }
 
-        impl Request {
-            /// Takes from `other` the field that has this key, if one does.
-            fn take_field(&mut self, other: Self, key: &str) {
-                $(if fields::is_same_name(key, stringify!($field)) { self.$field = other.$field; })*
-            }
+        /// The keys that a request has members for.
+        const KEYS: &[&str] = &[$($key),*];
 
+        impl Request {
             /// The field that has this key, if one does.
             fn field(&self, key: &str) -> Option<&dyn erased_serde::Serialize> {
-                $(if fields::is_same_name(key, stringify!($field)) { return Some(&self.$field); })*
-                None
+                match key {
+                    $($key => Some(&self.$field),)*
+                    _ => None,
+                }
+            }
+
+            /// Gives `other` the field that has this key, and takes its.
+            fn swap_field(&mut self, other: &mut Self, key: &str) {
+                match key {
+                    $($key => std::mem::swap(&mut self.$field, &mut other.$field),)*
+                    _ => {}
+                }
+            }
+
+            /// Reads the next value if a field has this key, and then gives the key.
+            fn read_field<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A) -> Result<Option<&'static str>, A::Error> {
+                Ok(Some(match key {
+                    $($key => {
+                        request!(@read map, &mut self.$field $(, $type, $read)?)?;
+                        $key
+                    })*
+                    _ => return Ok(None),
+                }))
             }
         }
 
         /// A conversation and all that configures its prompt. `null` reads as absent.
-        #[derive(Deserialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Request"))]
-        #[serde(remote = "Request", rename_all = "camelCase")]
-        #[serde(expecting = "a request object or an array of messages")]
-        pub(crate) struct Fields {
-            $($(#[doc = $doc])* $(#[serde $serde])? $field: $type,)*
+        #[cfg(feature = "schema")]
+        #[derive(schemars::JsonSchema)]
+        #[schemars(rename = "Request", extend("required" = ["messages"]))]
+        #[expect(dead_code, reason = "only describes the JSON")]
+        struct Described {
+            $($(#[doc = $doc])* #[schemars(rename = $key)] $field: $type,)*
         }
     };
+    (@read $map:ident, $field:expr) => { rest::read_or_default($map, $field) };
+    (@read $map:ident, $field:expr, $type:ty, $read:path) => {{
+        struct Value($type);
+        impl<'de> Deserialize<'de> for Value {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $read(deserializer).map(Self)
+            }
+        }
+        $map.next_value().map(|Value(value)| *$field = value)
+    }};
 }
 
 request! {
     /// The conversation, oldest first.
-    #[serde(deserialize_with = "ce_core::internal::read_messages")]
-    pub messages: Vec<Message>,
+    "messages" messages: Vec<Message> = ce_core::internal::read_messages,
     /// The model's id.
-    #[serde(default)]
-    pub model: Text,
+    "model" model: Text,
     /// The API that a [`Conversation`](crate::Conversation) writes for. Default the model's own.
-    pub to: Option<Target>,
+    "to" to: Option<Target>,
     /// Overrides the catalogue's entry for the model, in the form that `ce models ID` prints.
-    pub model_info: Option<Json>,
+    "modelInfo" model_info: Option<Json>,
     /// The model's name, for the model-info lines.
-    #[serde(default)]
-    pub model_display_name: Text,
+    "modelDisplayName" model_display_name: Text,
     /// The model's knowledge cutoff, for the same.
-    #[serde(default)]
-    pub model_knowledge_cutoff: Text,
+    "modelKnowledgeCutoff" model_knowledge_cutoff: Text,
     /// What the model can take.
-    #[serde(default, deserialize_with = "or_default")]
-    pub capabilities: Capabilities,
+    "capabilities" capabilities: Capabilities,
     /// Values for `{{name}}` placeholders.
-    #[serde(default)]
-    pub variables: Variables,
+    "variables" variables: Variables,
     /// Whether what a user typed may read variables and hold our wrapper. Default false.
-    #[serde(default, deserialize_with = "or_default")]
-    pub trust_user_text: bool,
+    "trustUserText" trust_user_text: bool,
     /// Whether a repair that loses content or a setting is an error. Default false.
-    #[serde(default, deserialize_with = "or_default")]
-    pub fail_on_loss: bool,
+    "failOnLoss" fail_on_loss: bool,
     /// The caller's own blocks of data.
-    #[serde(default, deserialize_with = "or_default")]
-    pub context: Vec<ContextBlock>,
+    "context" context: Vec<ContextBlock>,
     /// Any JSON, for the caller's own steps.
-    pub extensions: Option<Json>,
+    "extensions" extensions: Option<Json>,
     /// Identifiers of more tools whose results may hold placeholders.
-    #[serde(default, deserialize_with = "or_default")]
-    pub variable_tools: Vec<Text>,
+    "variableTools" variable_tools: Vec<Text>,
     /// The time for the date line and for document rules. Default the system clock.
-    pub now: Option<Date>,
+    "now" now: Option<Date>,
     /// Whether the date line is sent. Default true.
-    pub enable_system_date: Option<bool>,
+    "enableSystemDate" enable_system_date: Option<bool>,
     /// The date's IANA time zone. Default `UTC`.
-    #[serde(default)]
-    pub timezone: Text,
+    "timezone" timezone: Text,
     /// The agent's persona.
-    #[serde(default)]
-    pub system_role: Text,
+    "systemRole" system_role: Text,
     /// A template for user turns, with `{{text}}` for the turn.
-    #[serde(default)]
-    pub input_template: Text,
+    "inputTemplate" input_template: Text,
     /// False turns off skills, agent documents and agent management. Default true.
-    pub enable_agent_mode: Option<bool>,
+    "enableAgentMode" enable_agent_mode: Option<bool>,
     /// Whether `historyCount` applies.
-    #[serde(default, deserialize_with = "or_default")]
-    pub enable_history_count: bool,
+    "enableHistoryCount" enable_history_count: bool,
     /// How many groups of messages to keep. At 0 or less, only the current turn.
-    #[serde(default, deserialize_with = "ce_core::json::whole")]
-    pub history_count: Option<i64>,
+    "historyCount" history_count: Option<i64> = ce_core::json::whole,
     /// A summary of earlier history.
-    #[serde(default)]
-    pub history_summary: Text,
+    "historySummary" history_summary: Text,
     /// Whether the step limit is reached, so that the model must answer without tools.
-    #[serde(default, deserialize_with = "or_default")]
-    pub force_finish: bool,
+    "forceFinish" force_finish: bool,
     /// Whether and how attachments are described. Default on, with URLs.
-    #[serde(default, deserialize_with = "or_default")]
-    pub file_context: FileContext,
+    "fileContext" file_context: FileContext,
     /// Whether the user's reactions are passed on.
-    #[serde(default, deserialize_with = "or_default")]
-    pub reaction_feedback: ReactionFeedback,
+    "reactionFeedback" reaction_feedback: ReactionFeedback,
     /// Where blocks go. Default `classic`.
-    pub layout: Option<Layout>,
+    "layout" layout: Option<Layout>,
     /// How long a target that offers the choice keeps its cache: `5m` or `1h`.
-    #[serde(default, deserialize_with = "or_default")]
-    pub cache_ttl: CacheTtl,
+    "cacheTtl" cache_ttl: CacheTtl,
     /// How large the prompt may be.
-    pub budget: Option<Budget>,
+    "budget" budget: Option<Budget>,
     /// When to ask for a summary of the history. It needs a budget.
-    pub compaction: Option<Compaction>,
+    "compaction" compaction: Option<Compaction>,
     /// Lets the model search for tools, once they are too many to declare.
-    pub tool_search: Option<ToolSearch>,
+    "toolSearch" tool_search: Option<ToolSearch>,
     /// The manifests, and which are on.
-    #[serde(default, deserialize_with = "or_default")]
-    pub tools_config: ToolsConfig,
+    "toolsConfig" tools_config: ToolsConfig,
     /// More tools, under their own names, in OpenAI's or MCP's form.
-    #[serde(default, deserialize_with = "or_default")]
-    pub tools: Vec<Tool>,
+    "tools" tools: Vec<Tool>,
     /// Installed tools that are not on yet.
-    pub tool_discovery_config: Option<ToolDiscoveryConfig>,
+    "toolDiscoveryConfig" tool_discovery_config: Option<ToolDiscoveryConfig>,
     /// The agent's skills.
-    #[serde(default, deserialize_with = "or_default")]
-    pub skills_config: SkillsConfig,
+    "skillsConfig" skills_config: SkillsConfig,
     /// Skills that the user picked for this turn.
-    #[serde(default, deserialize_with = "or_default")]
-    pub selected_skills: Vec<Selected>,
+    "selectedSkills" selected_skills: Vec<Selected>,
     /// Tools that the user picked for this turn.
-    #[serde(default, deserialize_with = "or_default")]
-    pub selected_tools: Vec<Selected>,
+    "selectedTools" selected_tools: Vec<Selected>,
     /// Files and knowledge bases.
-    pub knowledge: Option<Knowledge>,
+    "knowledge" knowledge: Option<Knowledge>,
     /// The agent's documents.
-    #[serde(default, deserialize_with = "or_default")]
-    pub agent_documents: Vec<Document>,
+    "agentDocuments" agent_documents: Vec<Document>,
     /// What is remembered of the user.
-    pub user_memory: Option<UserMemory>,
+    "userMemory" user_memory: Option<UserMemory>,
     /// The group that the agent is in.
-    pub agent_group: Option<AgentGroup>,
+    "agentGroup" agent_group: Option<AgentGroup>,
     /// The plan and the todo list.
-    pub plan_todo: Option<PlanTodo>,
+    "planTodo" plan_todo: Option<PlanTodo>,
     /// Other conversations that this one refers to.
-    #[serde(default, deserialize_with = "or_default")]
-    pub topic_references: Vec<TopicReference>,
+    "topicReferences" topic_references: Vec<TopicReference>,
     /// The page, document or task manager that was open when the run began.
-    pub initial_context: Option<InitialContext>,
+    "initialContext" initial_context: Option<InitialContext>,
     /// The page as it is at this step.
-    pub step_context: Option<StepContext>,
+    "stepContext" step_context: Option<StepContext>,
     /// The open page. It takes precedence over the last two.
-    pub page_content_context: Option<Page>,
+    "pageContentContext" page_content_context: Option<Page>,
     /// The agent being edited.
-    pub agent_builder_context: Option<AgentBuilderContext>,
+    "agentBuilderContext" agent_builder_context: Option<AgentBuilderContext>,
     /// The group being edited.
-    pub group_agent_builder_context: Option<GroupAgentBuilderContext>,
+    "groupAgentBuilderContext" group_agent_builder_context: Option<GroupAgentBuilderContext>,
     /// The models, plugins and agents to manage.
-    pub agent_management_context: Option<AgentManagementContext>,
+    "agentManagementContext" agent_management_context: Option<AgentManagementContext>,
     /// The chat platform that the agent speaks on.
-    pub bot_platform_context: Option<BotPlatformContext>,
+    "botPlatformContext" bot_platform_context: Option<BotPlatformContext>,
     /// The Discord server and channel.
-    pub discord_context: Option<DiscordContext>,
+    "discordContext" discord_context: Option<DiscordContext>,
     /// An evaluation's own instructions.
-    pub eval_context: Option<EvalContext>,
+    "evalContext" eval_context: Option<EvalContext>,
     /// The state of onboarding.
-    pub onboarding_context: Option<OnboardingContext>,
+    "onboardingContext" onboarding_context: Option<OnboardingContext>,
     /// An object merged into a target's body as it is.
-    pub params: Option<Json>,
+    "params" params: Option<Json>,
     /// The settings of the body that the request was imported from.
-    pub imported: Option<ImportedSettings>,
+    "imported" imported: Option<ImportedSettings>,
     /// OpenAI's `temperature`, which reaches each target under that target's name.
-    pub temperature: Option<Json>,
+    "temperature" temperature: Option<Json>,
     /// OpenAI's `top_p`, which reaches each target under that target's name.
-    #[serde(rename = "top_p")]
-    pub top_p: Option<Json>,
+    "top_p" top_p: Option<Json>,
     /// OpenAI's `stop`, which reaches each target under that target's name.
-    pub stop: Option<Json>,
+    "stop" stop: Option<Json>,
     /// OpenAI's `stream`, which reaches each target under that target's name.
-    pub stream: Option<Json>,
+    "stream" stream: Option<Json>,
     /// OpenAI's `tool_choice`, which reaches each target under that target's name.
-    #[serde(rename = "tool_choice")]
-    pub tool_choice: Option<Json>,
+    "tool_choice" tool_choice: Option<Json>,
     /// OpenAI's `max_tokens`, which reaches each target under that target's name.
-    #[serde(rename = "max_tokens")]
-    pub max_tokens: Option<Json>,
+    "max_tokens" max_tokens: Option<Json>,
     /// OpenAI's `max_completion_tokens`, which reaches each target under that target's name.
-    #[serde(rename = "max_completion_tokens")]
-    pub max_completion_tokens: Option<Json>,
-    /// The other top-level fields. Those of an OpenAI chat request, such as `response_format`,
-    /// reach each target in its own form. Any other is reported, and saved again.
-    #[serde(skip)]
-    pub rest: Vec<(Text, Json)>,
-    /// What went wrong while the request was gathered. It opens the build's repairs.
-    #[serde(skip)]
-    pub repairs: Vec<Repair>,
+    "max_completion_tokens" max_completion_tokens: Option<Json>,
 }
 
 /// Whether the user's emoji reactions are passed on to the model.
@@ -241,7 +240,7 @@ impl Request {
     /// The JSON Schema of a request.
     #[cfg(feature = "schema")]
     pub fn schema() -> serde_json::Value {
-        crate::schema::request()
+        schema::request()
     }
 
     /// What a target needs besides the prompt.

@@ -1,35 +1,21 @@
-//! The top-level fields that a request has no member for: OpenAI's settings, and unknown ones.
+//! Sorting a request's top-level keys into its members, OpenAI's settings, and unknown ones.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use ce_core::json::Key;
 use ce_core::{Json, Repair, RepairKind, Text};
 use ce_wire::Settings;
-use serde::de::value::{Error, StrDeserializer};
-use serde::de::{self, DeserializeSeed, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
-use super::{Fields, Request};
+use super::{KEYS, Request};
 
 /// LobeHub's fields that no prompt depends on.
 const UNUSED: [&str; 1] = ["provider"];
 
-/// The derived reader tells its keys to whatever it is asked to read from.
-static KEYS: LazyLock<&[&str]> = LazyLock::new(|| {
-    let mut keys = &[][..];
-    let _ = Fields::deserialize(KeysOf(&mut keys));
-    keys
-});
-
-/// The keys that a request has members for.
-pub(super) fn field_keys() -> impl Iterator<Item = &'static str> {
-    KEYS.iter().copied()
-}
-
 /// The keys that mean the same beside any shape.
 pub(super) fn own_keys() -> impl Iterator<Item = &'static str> {
-    field_keys().filter(|key| Settings::common_keys().all(|common| common != *key))
+    KEYS.iter().copied().filter(|key| Settings::common_keys().all(|common| common != *key))
 }
 
 pub(super) fn is_setting(key: &str) -> bool {
@@ -56,7 +42,7 @@ impl Request {
 
 /// Every key that is read.
 pub(super) fn all_keys() -> impl Iterator<Item = &'static str> {
-    field_keys().chain(Settings::common_keys())
+    KEYS.iter().copied().chain(Settings::common_keys())
 }
 
 pub(super) fn no_such_field(key: &str) -> String {
@@ -71,87 +57,46 @@ fn nearest(key: &str) -> Option<&'static str> {
     likeness.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.85).map(|it| it.1)
 }
 
-/// A request as the derived reader gives it, with its other fields, before it is checked.
-pub(super) struct Unchecked(pub(super) Request);
+/// A request before it is checked. In a box, it is not copied by each layer that returns it.
+pub(super) struct Unchecked(pub(super) Box<Request>);
 
 impl<'de> Deserialize<'de> for Unchecked {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Sorter)
+        deserializer.deserialize_map(Self(Box::default()))
     }
-}
-
-struct Sorter;
-
-impl<'de> Visitor<'de> for Sorter {
-    type Value = Unchecked;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a request object or an array of messages")
-    }
-
-    #[inline]
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Unchecked, A::Error> {
-        let mut known = Known { map, rest: Vec::new() };
-        let mut request = Fields::deserialize(de::value::MapAccessDeserializer::new(&mut known))?;
-        request.rest = known.rest;
-        Ok(Unchecked(request))
-    }
-}
-
-/// An object without the members that the derived reader has no field for.
-struct Known<A> {
-    map: A,
-    rest: Vec<(Text, Json)>,
 }
 
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Unread(#[serde(deserialize_with = "Json::unread")] Json);
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Known<A> {
-    type Error = A::Error;
+impl<'de> Visitor<'de> for Unchecked {
+    type Value = Self;
 
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, A::Error> {
-        while let Some(Key(key)) = self.map.next_key()? {
-            if KEYS.contains(&key.as_str()) {
-                return seed.deserialize(StrDeserializer::new(&key)).map(Some);
-            }
-            let Unread(value) = self.map.next_value()?;
-            self.rest.extend((!value.is_null()).then_some((key, value)));
-        }
-        Ok(None)
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a request object or an array of messages")
     }
 
-    #[inline]
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {
-        self.map.next_value_seed(seed)
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        let mut seen = Vec::with_capacity(16);
+        while let Some(Key(key)) = map.next_key()? {
+            match self.0.read_field(&key, &mut map)? {
+                Some(key) if seen.contains(&key) => return Err(Error::duplicate_field(key)),
+                Some(key) => seen.push(key),
+                None => {
+                    let Unread(value) = map.next_value()?;
+                    self.0.rest.extend((!value.is_null()).then_some((key, value)));
+                }
+            }
+        }
+        if seen.contains(&"messages") { Ok(self) } else { Err(Error::missing_field("messages")) }
     }
 }
 
-struct KeysOf<'a>(&'a mut &'static [&'static str]);
-
-impl<'de> Deserializer<'de> for KeysOf<'_> {
-    type Error = Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
-        Err(de::Error::custom("there is nothing to read"))
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        *self.0 = fields;
-        self.deserialize_any(visitor)
-    }
-
-    forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-        unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-    }
+#[inline(never)]
+pub(super) fn read_or_default<'de, A: MapAccess<'de>, T: Deserialize<'de> + Default>(
+    map: &mut A,
+    field: &mut T,
+) -> Result<(), A::Error> {
+    map.next_value::<Option<T>>().map(|value| *field = value.unwrap_or_default())
 }

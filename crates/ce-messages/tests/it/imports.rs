@@ -200,3 +200,13 @@ fn langchain_keeps_each_listed_call_with_its_own_signature_and_result() {
         ["ra", "rb", "rc"]
     );
 }
+
+#[test]
+fn a_block_that_was_not_read_does_not_change_the_shape_of_what_is_stored() {
+    for block in [json!({"type": "advisor_tool_result"}), json!({"type": "tool-call"})] {
+        let content = json!([block, {"type": "text", "text": "Hi"}]);
+        let history = json!({"now": 0, "messages": [{"type": "human", "content": content}]});
+        let stored = serde_json::to_value(load(&history)).unwrap();
+        assert_eq!(render(&engine(), &stored, Gemini), render(&engine(), &history, Gemini));
+    }
+}

@@ -180,3 +180,19 @@ fn a_stored_replay_of_version_1_opens() {
             {"type": "message", "role": "assistant", "content": "One.", "phase": "final_answer"}])
     );
 }
+
+#[test]
+fn a_store_that_has_only_floats_keeps_a_replay_whole() {
+    let stored = |[v, start, end]: [Value; 3]| {
+        let items = json!([{"thought": {"signature": "czE=", "id": "rs_1"}},
+            {"text": {"start": start, "end": end, "phase": "final_answer"}}]);
+        let replay = json!({"items": items, "target": "openai-responses", "v": v});
+        body(
+            OpenAiResponses,
+            json!([{"role": "assistant", "content": "One.", "metadata": {"replay": replay}}]),
+        )
+    };
+    let whole = stored([2, 0, 4].map(Value::from));
+    assert_eq!(whole["input"][0]["encrypted_content"], "czE=");
+    assert_eq!(stored([2.0, 0.0, 4.0].map(Value::from)), whole);
+}
