@@ -18,7 +18,6 @@ pub struct Passed([AtomicU64; 1 << SLOT_BITS]);
 impl Passed {
     #[expect(clippy::large_stack_arrays, reason = "it only makes statics")]
     /// None yet.
-    #[expect(clippy::new_without_default, reason = "it is for statics")]
     pub const fn new() -> Self {
         Self([const { AtomicU64::new(0) }; 1 << SLOT_BITS])
     }

@@ -74,7 +74,7 @@ kinds! {
     HistoryTruncated "history_truncated" KEEPS "The history limit made a cut."
     LateSystem "late_system" KEEPS "A later system message is sent as the user's."
     MediaMoved "media_moved" KEEPS "A result's media follows it in a user turn."
-    MediaOmitted "media_omitted" LOSES "MediaUpload was left out or replaced by a note."
+    MediaOmitted "media_omitted" LOSES "Media was left out or replaced by a note."
     MessageClipped "message_clipped" KEEPS "The budget shortened a message that is no result."
     MessageDropped "message_dropped" KEEPS "The budget dropped a message."
     MissingResult "missing_result" KEEPS "A call had no result, and is reported as failed."

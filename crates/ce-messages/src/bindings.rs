@@ -9,7 +9,10 @@ use ce_wire::ReplyError;
 use crate::{Conversation, Engine, Error, Event, Reader, Reply, Request, Target, Ticket, Turn};
 
 /// A conversation that counts with the `tokenizer.json` at a path, if one is given.
-pub fn conversation(request: Request, tokenizer: Option<&Path>) -> Result<Conversation, Error> {
+pub fn conversation(
+    request: Request,
+    tokenizer: Option<impl AsRef<Path>>,
+) -> Result<Conversation, Error> {
     let chat = Conversation::from(request);
     let Some(path) = tokenizer else { return Ok(chat) };
     let counter = HuggingFace::from_file(path).map_err(|it| Error::Tokenizer(it.to_string()))?;

@@ -7,7 +7,6 @@ mod reading;
 
 use std::cell::RefCell;
 use std::mem::take;
-use std::path::Path;
 use std::rc::Rc;
 
 use ce_messages::wire::Language;
@@ -43,8 +42,7 @@ impl Conversation {
     #[napi(constructor, catch_unwind)]
     pub fn new(saved: &[u8], tokenizer: Option<String>) -> Result<Self> {
         let request = Request::from_json(unpacked(saved)?).map_err(thrown)?;
-        let chat =
-            bindings::conversation(request, tokenizer.as_deref().map(Path::new)).map_err(thrown)?;
+        let chat = bindings::conversation(request, tokenizer).map_err(thrown)?;
         Ok(Self { inner: Rc::new(RefCell::new(chat)) })
     }
 

@@ -43,7 +43,7 @@ impl Conversation {
     #[new]
     fn new(py: Python<'_>, saved: &[u8], tokenizer: Option<std::path::PathBuf>) -> PyResult<Self> {
         run(py, saved.len() > LONG || tokenizer.is_some(), || {
-            let chat = bindings::conversation(Request::from_slice(saved)?, tokenizer.as_deref())?;
+            let chat = bindings::conversation(Request::from_slice(saved)?, tokenizer)?;
             Ok(Self(Mutex::new(chat)))
         })
     }

@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error, Unexpected};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error, Unexpected, Visitor};
 use serde_json::value::RawValue;
 
 use super::document::{SharedJson, Span};
@@ -135,14 +135,37 @@ pub(crate) fn capture<'de, D: Deserializer<'de>, T>(
 /// Inlined into each of some hundred fields, this would be megabytes of code.
 #[inline(never)]
 fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::Error> {
-    Ok(match PARSER.get().map(|(parser, _)| parser) {
-        #[cfg(feature = "simd")]
-        Some(Parser::Sonic | Parser::SonicMasked) => {
-            deserializer.deserialize_newtype_struct(sonic::LAZY, sonic::Lazy)?
+    match PARSER.get() {
+        Some((parser, _)) => deserializer.deserialize_newtype_struct(SPELLING, parser),
+        None => copy(deserializer),
+    }
+}
+
+/// The name by which the [guard](super::guard) is asked for a value or a key as it is spelt.
+pub(super) const SPELLING: &str = "ce::Spelling";
+
+impl<'de> Visitor<'de> for Parser {
+    type Value = Captured;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a JSON value")
+    }
+
+    #[inline]
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, value: D) -> Result<Captured, D::Error> {
+        match self {
+            #[cfg(feature = "simd")]
+            Self::Sonic | Self::SonicMasked => {
+                value.deserialize_newtype_struct(sonic::LAZY, sonic::Lazy)
+            }
+            Self::Serde => Ok(Captured::new(<&RawValue>::deserialize(value)?.get(), None)),
         }
-        Some(Parser::Serde) => Captured::new(<&RawValue>::deserialize(deserializer)?.get(), None),
-        None => copy(deserializer)?,
-    })
+    }
+
+    /// A key has been decoded by now.
+    fn visit_str<E: Error>(self, key: &str) -> Result<Captured, E> {
+        Ok(Captured::new(&super::to_string(key), None))
+    }
 }
 
 #[cold]

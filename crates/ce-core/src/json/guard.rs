@@ -17,7 +17,7 @@ use serde::de::{
 };
 use serde::{Deserialize, forward_to_deserialize_any};
 
-use super::capture::is_masked;
+use super::capture::{SPELLING, is_masked};
 use super::escape::FIRST_MASK;
 use super::lenient::UNMASKS;
 
@@ -61,10 +61,14 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<D> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, D::Error> {
+        // The first two are not guarded, as they take what they keep from the original.
         match name {
             UNMASKS => self.0.deserialize_any(visitor),
-            // By such a name a parser is asked for a value's place, from which the original is taken.
-            _ if name.starts_with('$') => self.0.deserialize_newtype_struct(name, visitor),
+            SPELLING => visitor.visit_newtype_struct(self.0),
+            // serde_json never sees a mask, and its `RawValue` has a name of this kind.
+            _ if name.starts_with("$serde_json") => {
+                self.0.deserialize_newtype_struct(name, visitor)
+            }
             _ => visitor.visit_newtype_struct(self),
         }
     }
@@ -283,7 +287,11 @@ impl<'de, E: Error> Deserializer<'de> for Name<'de, E> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, E> {
-        if name == UNMASKS { self.visit(visitor) } else { visitor.visit_newtype_struct(self) }
+        match name {
+            UNMASKS => self.visit(visitor),
+            SPELLING => self.deserialize_any(visitor),
+            _ => visitor.visit_newtype_struct(self),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -301,7 +309,8 @@ impl<'de, E: Error> Deserializer<'de> for Name<'de, E> {
     }
 }
 
-#[cfg(all(test, feature = "simd"))]
+#[cfg(test)]
+#[cfg(feature = "simd")]
 mod tests {
     use std::collections::BTreeMap;
 
@@ -338,6 +347,7 @@ mod tests {
             check::<String>(json!(text));
             check::<Value>(json!([{"a": text}]));
             check::<BTreeMap<String, u8>>(json!({text: 1}));
+            check::<BTreeMap<crate::Text, u8>>(json!({text: 1, "null": 2}));
             check::<Flattened>(json!({text: 1}));
             check::<Holder>(json!({"Newtype": text}));
             check::<Holder>(json!({"Tuple": [1, text]}));

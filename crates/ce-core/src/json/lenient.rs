@@ -48,7 +48,7 @@ pub fn scalar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Err
     }
 }
 
-/// An object's key. A [`Text`] is read as a raw value, which not every parser offers for a key.
+/// An object's key. It is read faster than a [`Text`] in that place.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub Text);
 
@@ -59,7 +59,7 @@ impl<'de> Deserialize<'de> for Key {
 }
 
 /// The name by which [`Scalar`] says that it may be given a masked string.
-pub(super) const UNMASKS: &str = "$ce::Scalar";
+pub(super) const UNMASKS: &str = "ce::Scalar";
 
 /// An id or a name is short and rarely has an escape, so the parser's own way is the fastest.
 struct Scalar;

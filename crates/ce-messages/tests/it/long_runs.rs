@@ -126,7 +126,7 @@ fn a_summary_is_sent_only_while_its_rows_and_its_agent_are_the_same() {
             (
                 |rows| {
                     rows.last_mut().unwrap()["metadata"]["replay"]["notes"]["summary"]["kept"] =
-                        "1".into();
+                        "one".into();
                 },
                 0,
             ),
