@@ -16,8 +16,8 @@ pub static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 pub struct Passed([AtomicU64; 1 << SLOT_BITS]);
 
 impl Passed {
-    #[expect(clippy::large_stack_arrays, reason = "it only makes statics")]
     /// None yet.
+    #[expect(clippy::new_without_default, reason = "it only makes statics")]
     pub const fn new() -> Self {
         Self([const { AtomicU64::new(0) }; 1 << SLOT_BITS])
     }
