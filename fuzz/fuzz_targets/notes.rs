@@ -27,7 +27,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     let target = Target::ALL[bytes.len() / 2 % Target::ALL.len()];
     let issuer = request.messages.iter().find_map(|message| {
-        let replay: serde_json::Value = message.metadata.as_ref()?.replay.as_ref()?.parse().ok()?;
+        let replay: serde_json::Value =
+            message.metadata.as_ref()?.replay.as_ref()?.json().parse().ok()?;
         replay["target"].as_str()?.parse().ok()
     });
     for target in issuer.into_iter().chain([target]) {

@@ -241,3 +241,69 @@ fn rows_that_look_like_text_blocks_keep_their_other_fields() {
     chat.result("a", Conversation::output(&ce_messages::json::from_str::<Json>(rows).unwrap()));
     assert!(chat.to_json().unwrap().contains("Bo"));
 }
+
+#[test]
+fn saving_keeps_every_digit() {
+    let long = "123456789012345678901234567890";
+    let request = format!(
+        r#"{{"messages":[{{"role":"user","content":"Hi","own":{long}}}],"tools":[{{"name":"f","parameters":{{"const":{long}}}}}],"extensions":[{long}],"seed":{long}}}"#
+    );
+    let saved = Conversation::from_json(request).unwrap().to_json().unwrap();
+    assert_eq!(saved.matches(long).count(), 4, "{saved}");
+}
+
+#[test]
+fn thinking_is_bound_to_the_prompt_that_was_sent_however_late_its_digest_is_made() {
+    let thought = br#"{"stop_reason": "end_turn", "content": [
+        {"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}, {"type": "text", "text": "A"}]}"#;
+    let mut chat = Conversation::new("claude-sonnet-5-5").with_engine(engine());
+    chat.set("now", "0").unwrap();
+    for replies in 0..3 {
+        chat.user("Q");
+        let turn = chat.prepare().unwrap();
+        assert_eq!(body(&turn).to_string().matches("c2ln").count(), replies);
+        let at_once = engine().ticket(&chat.request, Target::Anthropic).unwrap();
+        chat.set("system", r#""Changed meanwhile.""#).unwrap();
+        chat.read(&turn, thought).unwrap();
+        chat.set("system", "null").unwrap();
+        assert!(json!(at_once)["prefix"].is_string());
+        assert_eq!(turn.ticket, at_once);
+    }
+}
+
+#[test]
+fn an_engine_that_has_seen_a_like_message_counts_as_a_new_one_does() {
+    let replay = json!({"v": 2, "target": "anthropic", "items": [{"thought": {"text": "a b c d e", "signature": "cw=="}}]});
+    let request = json!({"model": "claude-sonnet-4-5", "budget": {"contextWindow": 9_000}, "messages": [
+        {"role": "user", "content": "Q"},
+        {"role": "assistant", "content": "A", "name": "", "model": "claude-sonnet-4-5",
+         "reasoning": {"content": "Hm.", "signature": "c2ln"}, "metadata": {},
+         "tools": [{"id": "c", "apiName": "f", "arguments": "{}", "thoughtSignature": ""}]},
+        {"role": "tool", "tool_call_id": "c", "content": "R", "pluginError": null}]});
+    let words = json!("one_two_three_four");
+    let changes = [
+        ("/model", json!("gemini-3-pro")),
+        ("/messages/1/content", words.clone()),
+        ("/messages/1/name", words.clone()),
+        ("/messages/1/model", json!("gpt-4o")),
+        ("/messages/1/reasoning/content", words.clone()),
+        ("/messages/1/reasoning/signature", words.clone()),
+        ("/messages/1/metadata", json!({"replay": replay})),
+        ("/messages/1/tools/0/apiName", words.clone()),
+        ("/messages/1/tools/0/arguments", json!(r#"{"a": "b c d"}"#)),
+        ("/messages/1/tools/0/thoughtSignature", words.clone()),
+        ("/messages/2/pluginError", words),
+    ];
+    let used = engine();
+    for target in Target::ALL {
+        for (place, value) in &changes {
+            let mut changed = request.clone();
+            *changed.pointer_mut(place).unwrap() = value.clone();
+            let tokens = |engine: &ce_messages::Engine, request| {
+                engine.build_for(&load(request), target).unwrap().metadata.count("budget.tokens")
+            };
+            assert!(tokens(&used, &request).is_some());
+            assert_eq!(tokens(&used, &changed), tokens(&engine(), &changed), "{target} {place}");
+        }
+    }
+}
