@@ -22,14 +22,16 @@ pub enum Content {
 }
 
 impl Content {
-    /// What a tool gave: a string, a list of blocks, or any other JSON, which is kept whole. A list
-    /// is of blocks only if reading it so loses no key.
+    /// What a tool gave: a string, a list of blocks, or any other JSON, which is kept whole. Rows
+    /// that only look like blocks lose no key.
     pub fn of_output(json: &Json) -> Self {
         if let Some(text) = json.as_text().or(json.is_null().then_some(Text::EMPTY)) {
             return text.into();
         }
-        match json.is_list().then(|| json.parse()) {
-            Some(Ok(PartList { parts, has_data: false })) if !parts.is_empty() => parts.into(),
+        match json.is_list().then(|| json.parse::<PartList>()) {
+            Some(Ok(list)) if !list.parts.is_empty() => {
+                list.in_result(|| json.clone()).unwrap_or(list.parts).into()
+            }
             _ => Self::whole(json),
         }
     }
@@ -164,11 +166,14 @@ impl Content {
     pub(super) fn of_any<E: de::Error>(value: Captured) -> Result<(Self, Option<ByRole>), E> {
         let read = match value.first_byte() {
             b'"' => return Ok((value.into_text().into(), None)),
-            b'[' => value.parse().map(|PartList { parts, has_data }| (parts.into(), has_data)),
-            _ => Self::of::<E>(value.clone()).map(|content| (content, false)),
+            b'[' => value.parse().map(|list: PartList| {
+                let in_result = list.in_result(|| value.clone().into_json());
+                (list.parts.into(), in_result.map(ByRole::InResult))
+            }),
+            _ => Self::of::<E>(value.clone()).map(|content| (content, None)),
         };
         Ok(match read {
-            Ok((content, has_data)) => (content, has_data.then(|| ByRole::Data(value.into_json()))),
+            Ok(read) => read,
             Err(error) => {
                 (Self::whole(&value.parse()?), Some(ByRole::ResultOnly(error.to_string())))
             }
@@ -180,7 +185,7 @@ impl Content {
         deserializer: D,
     ) -> Result<Self, D::Error> {
         Ok(match capture(deserializer, Self::of_any)? {
-            (_, Some(ByRole::Data(json))) => Self::whole(&json),
+            (_, Some(ByRole::InResult(parts))) => parts.into(),
             (content, _) => content,
         })
     }
@@ -190,15 +195,15 @@ impl Content {
 pub(super) enum ByRole {
     /// Only a result may be so. This is the error for the others.
     ResultOnly(String),
-    /// A list that is parts to the others, and data in a result.
-    Data(Json),
+    /// What a list with rows of data is in a result.
+    InResult(Vec<Part>),
 }
 
 impl ByRole {
-    pub(super) fn apply(&self, role: Role, content: &mut Content) -> Result<(), ReadError> {
+    pub(super) fn apply(self, role: Role, content: &mut Content) -> Result<(), ReadError> {
         match (self, role == Role::Tool) {
-            (Self::ResultOnly(error), false) => return Err(ReadError::within("content", error)),
-            (Self::Data(json), true) => *content = Content::whole(json),
+            (Self::ResultOnly(error), false) => return Err(ReadError::within("content", &error)),
+            (Self::InResult(parts), true) => *content = parts.into(),
             _ => {}
         }
         Ok(())

@@ -15,7 +15,7 @@ pub(super) fn lower_window(
     let (budget, output) =
         (request.budget.clone().unwrap_or_default(), request.given_settings().output_limit());
     let counted = turn.metadata().count("budget.tokens");
-    let size = counted.or(tokens).unwrap_or(turn.body.len() / 4);
+    let size = counted.or(tokens).unwrap_or(turn.bytes / 4);
     let stated = limit.map(|window| window.saturating_sub(budget.reserve(window, output)));
     let fits = match (stated, tokens) {
         // Our count was too low by this much.

@@ -25,6 +25,8 @@ pub struct Turn {
     pub(super) round: u64,
     /// How long the history was.
     pub(super) rows: usize,
+    /// How long the body was, which its caller may have taken.
+    pub(super) bytes: usize,
     pub(super) streams: bool,
     pub(super) engine: Arc<Engine>,
     pub(super) prompt: Arc<Prompt>,
@@ -73,6 +75,7 @@ impl Turn {
             target.write_shared(&prompt, settings, manifests, &mut Writer::new(&mut body))?;
         metadata.repairs.extend(repairs);
         Ok(Self {
+            bytes: body.len(),
             body,
             ticket,
             warning: None,

@@ -243,6 +243,18 @@ fn rows_that_look_like_text_blocks_keep_their_other_fields() {
 }
 
 #[test]
+fn an_overflow_with_no_figures_goes_by_the_body_even_once_that_is_taken() {
+    let mut chat = local();
+    chat.user("word ".repeat(4_000));
+    chat.user("And now?");
+    let mut turn = chat.prepare().unwrap();
+    turn.body.clear();
+    let said = br#"{"error": {"code": "context_length_exceeded", "message": "Too long."}}"#;
+    assert_eq!(chat.read(&turn, said).unwrap_err().kind(), "overflow");
+    assert!(chat.prepare().unwrap().metadata().count("budget.limit") > Some(3_000));
+}
+
+#[test]
 fn saving_keeps_every_digit() {
     let long = "123456789012345678901234567890";
     let request = format!(

@@ -53,12 +53,29 @@ fn a_tools_rows_lose_no_key() {
 fn a_tools_blocks_are_parts() {
     let block = json!({"type": "text", "text": "a", "meta": null, "cache_control": {}});
     assert_eq!(sent_result(&json!([block])), r#"tool:[{"type":"text","text":"a"}]"#);
-    let url = "data:image/png;base64,iVBORw0KGgo=";
-    let shown = json!([{"type": "text", "text": "a", "id": "lc_1"},
-        {"type": "image_url", "image_url": {"url": url, "width": 3}}]);
-    let parts =
-        json!([{"type": "text", "text": "a"}, {"type": "image_url", "image_url": {"url": url}}]);
-    assert_eq!(sent_result(&shown), format!("tool:{parts}"));
+}
+
+#[test]
+fn a_block_with_other_keys_costs_its_neighbours_nothing() {
+    let (png, odd) = ("iVBORw0KGgo=", json!({"type": "text", "text": "a", "id": "lc_1"}));
+    let url = format!("data:image/png;base64,{png}");
+    let mcp = json!({"type": "image", "data": png, "mimeType": "image/png"});
+    let resource = json!({"uri": "a.png", "mimeType": "image/png", "blob": png});
+    for shown in [
+        json!([odd, {"type": "image_url", "image_url": {"url": url, "width": 3}}]),
+        json!([odd, {"type": "resource", "resource": resource}]),
+        json!([odd, {"type": "media", "data": png, "mediaType": "image/png"}]),
+        json!([odd, mcp]),
+        json!({"content": [odd, mcp]}),
+    ] {
+        let sent = sent_result(&shown);
+        assert!(sent.contains(&format!(r#""url":"{url}""#)) && sent.contains("lc_1"), "{sent}");
+    }
+    let private = json!({"type": "text", "text": "SECRET", "title": "t", "annotations": {"audience": ["user"]}});
+    for result in [json!([odd, private]), json!([private]), json!({"content": [odd, private]})] {
+        let sent = sent_result(&result);
+        assert!(!sent.contains("SECRET"), "{sent}");
+    }
 }
 
 #[test]

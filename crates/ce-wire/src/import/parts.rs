@@ -98,9 +98,13 @@ pub(super) fn read(content: &Json, shape: Shape, is_home: bool) -> Vec<Part> {
 
 /// A block that has a type of ours, or of any shape's.
 pub(super) fn typed(block: &Object, json: &Json) -> Option<Vec<Part>> {
-    let ours = || json.parse::<Part>().ok().filter(|part| !matches!(part, Part::Other(_)));
     let by_any = || Shape::BY_SIGNS.into_iter().find_map(|shape| by(shape, block));
-    block.has("type").then(|| ours().map(|part| vec![part]).or_else(by_any))?
+    block.has("type").then(|| own(json).map(|part| vec![part]).or_else(by_any))?
+}
+
+/// A block that has a type of ours.
+pub(super) fn own(json: &Json) -> Option<Part> {
+    json.parse().ok().filter(|part| !matches!(part, Part::Other(_)))
 }
 
 fn by(shape: Shape, block: &Object) -> Option<Vec<Part>> {

@@ -67,9 +67,14 @@ impl Outcome {
             return None;
         }
         let mut outcome = Self { is_error: result.is_true("isError"), ..Self::default() };
-        let mut parts = Vec::new();
-        for block in result.objects("content") {
-            outcome.add_block(&block, &mut parts)?;
+        let (mut parts, blocks) = (Vec::new(), result.list("content"));
+        let has_signs = || result.has("isError") || blocks.iter().any(has_signs_of_mcp);
+        let mut is_mcp = false;
+        for block in &blocks {
+            if outcome.add_block(&Object::of(block), &mut parts).is_none() {
+                is_mcp = is_mcp || has_signs();
+                parts.push(is_mcp.then(|| Nearest::text(text_of(block)))?);
+            }
         }
         // It usually repeats the text.
         if parts.iter().filter_map(Part::passage).all(ce_core::Passage::is_blank) {
@@ -80,6 +85,11 @@ impl Outcome {
 
     /// Adds one of MCP's blocks, or gives `None` for any other.
     fn add_block(&mut self, block: &Object, parts: &mut Vec<Part>) -> Option<()> {
+        let audience = block.object("annotations").list("audience");
+        if !(audience.is_empty() || audience.iter().any(|role| text_of(role) == "assistant")) {
+            self.withheld += 1;
+            return Some(());
+        }
         let (kind, resource) = (block.kind(), block.object("resource"));
         let (_, keys) = KEYS_BY_TYPE.iter().find(|(known, _)| kind == *known)?;
         let part = match kind.as_str() {
@@ -105,13 +115,8 @@ impl Outcome {
         }
         // As JSON text, media would be useless, so the members that no shape knows follow it.
         let others = others.filter(|_| parts::typed(block, &block.to_json()).is_none());
-        let audience = block.object("annotations").list("audience");
-        if audience.is_empty() || audience.iter().any(|role| text_of(role) == "assistant") {
-            parts.push(part);
-            parts.extend(others.map(|json| Nearest::text(text_of(&json))));
-        } else {
-            self.withheld += 1;
-        }
+        parts.push(part);
+        parts.extend(others.map(|json| Nearest::text(text_of(&json))));
         Some(())
     }
 
@@ -134,7 +139,10 @@ impl Outcome {
             if ForeignBlock::read(&block).is_some_and(|kept| !is_an_answer(&kept)) {
                 parts.push(part.clone());
             } else if outcome.add_block(&block, &mut parts).is_none() {
-                parts.extend(parts::typed(&block, json).unwrap_or_else(|| {
+                // One of our own types is left unread only if reading it would lose a key.
+                let is_row = parts::own(json).is_some();
+                let typed = if is_row { None } else { parts::typed(&block, json) };
+                parts.extend(typed.unwrap_or_else(|| {
                     rows.push(json);
                     vec![Nearest::text(text_of(json))]
                 }));
@@ -145,6 +153,14 @@ impl Outcome {
         }
         Self { parts: Some(parts), ..outcome }
     }
+}
+
+/// Whether a block says who it is for, or has media. Its result must not become one JSON text.
+fn has_signs_of_mcp(block: &Json) -> bool {
+    let block = Object::of(block);
+    block.object("annotations").has("audience")
+        || block.has("mimeType") && block.has("data")
+        || block.object("resource").has("blob")
 }
 
 fn line(texts: &[Text], between: &str) -> Part {

@@ -24,15 +24,45 @@ const BESIDE: [&str; 9] = [
 ];
 
 /// A list of parts.
+#[derive(Default)]
 pub(in crate::message) struct PartList {
     pub(in crate::message) parts: Vec<Part>,
-    /// Whether some item is more than its part says, or is no block at all, and none is media.
-    pub(in crate::message) has_data: bool,
+    /// The items that are more than their part says, or no block at all, and their places.
+    rows: Vec<(usize, Json)>,
+}
+
+impl PartList {
+    /// What it is in a tool's result, if that is not `parts`. `whole` is the list as it is spelt.
+    pub(in crate::message) fn in_result(&self, whole: impl FnOnce() -> Json) -> Option<Vec<Part>> {
+        if self.rows.is_empty() {
+            return None;
+        }
+        // Media must stay media, and only an importer can tell what a block of another type is.
+        if !self.parts.iter().any(|part| has_source(part) || matches!(part, Part::Other(_))) {
+            return Some(vec![Part::json(&whole())]);
+        }
+        let mut parts = self.parts.clone();
+        for (at, row) in self.rows.iter().filter(|(_, row)| row.is_object()) {
+            if !has_source(&parts[*at]) {
+                parts[*at] = Part::Other(row.clone());
+            }
+        }
+        Some(parts)
+    }
+}
+
+fn has_source(part: &Part) -> bool {
+    match part {
+        Part::Image { url, .. } | Part::Video(url) | Part::Audio(url) => !url.is_empty(),
+        Part::InputAudio { data, .. } => !data.is_empty(),
+        Part::File(file) => !file.file_data.or(&file.file_id).is_empty(),
+        Part::Text { .. } | Part::Thinking { .. } | Part::Other(_) => false,
+    }
 }
 
 impl<'de> Deserialize<'de> for PartList {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Self { parts: Vec::new(), has_data: false })
+        deserializer.deserialize_seq(Self::default())
     }
 }
 
@@ -44,29 +74,11 @@ impl<'de> Visitor<'de> for PartList {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
-        while let Some(Item { part, is_block }) = items.next_element()? {
+        while let Some(Item { part, row }) = items.next_element()? {
+            self.rows.extend(row.map(|row| (self.parts.len(), row)));
             self.parts.push(part);
-            self.has_data |= !is_block;
         }
-        // As text, a picture would cost a hundred times as much and show nothing.
-        self.has_data = self.has_data && !self.parts.iter().any(has_bytes);
         Ok(self)
-    }
-}
-
-fn has_bytes(part: &Part) -> bool {
-    match part {
-        Part::Image { url, .. } | Part::Video(url) | Part::Audio(url) => !url.is_empty(),
-        Part::InputAudio { data, .. } | Part::File(FilePart { file_data: data, .. }) => {
-            !data.is_empty()
-        }
-        Part::Other(json) => json.parse().is_ok_and(|block: Members| {
-            let is_media =
-                |kind: Text| matches!(&*kind, "image" | "audio" | "document" | "input_image");
-            block.text("type").is_ok_and(is_media)
-                && ["data", "source", "base64", "image_url"].iter().any(|key| block.has(key))
-        }),
-        Part::Text { .. } | Part::Thinking { .. } => false,
     }
 }
 
@@ -78,8 +90,8 @@ impl<'de> Deserialize<'de> for Part {
 
 struct Item {
     part: Part,
-    /// Whether it has its type's payload and no key of another kind. [`Part::Other`] keeps all.
-    is_block: bool,
+    /// The item, if it lacks its type's payload or has a key that the part would lose.
+    row: Option<Json>,
 }
 
 impl<'de> Deserialize<'de> for Item {
@@ -91,19 +103,20 @@ impl<'de> Deserialize<'de> for Item {
 impl Item {
     fn of(json: Json) -> Result<Self, ReadError> {
         if let Some(text) = json.as_text() {
-            return Ok(Self { part: Passage::from(text).into(), is_block: false });
+            return Ok(Self { part: Passage::from(text).into(), row: Some(json) });
         }
         let members: Members = json.parse()?;
         let kind = members.text("type")?;
         let Some((part, payload, is_whole)) = members.part(&kind)? else {
-            return Ok(Self { part: Part::Other(json), is_block: true });
+            return Ok(Self { part: Part::Other(json), row: None });
         };
         let is_own = |key: &str| key == payload || BESIDE.contains(&key);
         let is_block = is_whole && members.has(payload) && members.keys().all(is_own);
         // MCP says there who the block is for, which no part of ours can.
         let annotations = members.get("annotations").filter(|it| it.first_byte() == b'{');
         let has_audience = annotations.is_some() && members.object("annotations")?.has("audience");
-        Ok(Self { part: if has_audience { Part::Other(json) } else { part }, is_block })
+        let row = (!is_block).then(|| json.clone());
+        Ok(Self { part: if has_audience { Part::Other(json) } else { part }, row })
     }
 }
 
@@ -224,7 +237,7 @@ fn within(key: &str, error: &ReadError) -> ReadError {
 
 impl<'de> Deserialize<'de> for Members {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
+        deserializer.deserialize_struct("Part", &[], Self::default())
     }
 }
 
@@ -233,6 +246,11 @@ impl<'de> Visitor<'de> for Members {
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("an object of a content part")
+    }
+
+    /// Only the `[]` that stands for an empty object gets here.
+    fn visit_seq<A: SeqAccess<'de>>(self, _: A) -> Result<Self, A::Error> {
+        Ok(self)
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
