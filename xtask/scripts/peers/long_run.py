@@ -1,6 +1,7 @@
 """Print the memory of a conversation as it grows to 10,000 steps, beside what it holds."""
 
 import resource
+from pathlib import Path
 
 from ce_engine import Conversation
 
@@ -8,19 +9,18 @@ ANSWER = '{"content": [{"type": "text", "text": "Answer %d. %s"}], "stop_reason"
 WORDS = "Some more words. " * 15
 
 
-def peak_mb() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+def resident_mb() -> float:
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * resource.getpagesize() / 1e6
 
 
 def main() -> None:
-    chat, start = Conversation("claude-sonnet-5-5"), 0.0
+    chat = Conversation("claude-sonnet-5-5")
     for step in range(1, 10_001):
         chat.user(f"Question {step}. {WORDS}")
         chat.prepare().read(ANSWER % (step, WORDS))
-        # The first step loads the tokenizer.
-        start = start or peak_mb()
-        if step in (1_000, 3_000, 10_000):
-            print(f"{step:,} steps: {peak_mb() - start:.1f} MB more than after the first")
+        if step % 2_000 == 0:
+            print(f"{step:,} steps: {resident_mb():.1f} MB")
     print(f"Saved, it has {len(chat.to_json()) / 1e6:.1f} MB")
 
 

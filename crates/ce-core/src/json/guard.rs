@@ -12,8 +12,8 @@ use std::marker::PhantomData;
 
 use serde::de::value::CowStrDeserializer;
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected,
-    VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error, Expected, IgnoredAny, MapAccess, SeqAccess,
+    Unexpected, VariantAccess, Visitor,
 };
 use serde::{Deserialize, forward_to_deserialize_any};
 
@@ -142,7 +142,9 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Struct<V> {
     type Value = V::Value;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.expecting(formatter)
+        // A derived visitor gives its Rust name, which means nothing to whoever wrote the JSON.
+        let said = (&self.0 as &dyn Expected).to_string();
+        formatter.write_str(if said.starts_with("struct ") { "an object" } else { &said })
     }
 
     #[inline]

@@ -17,6 +17,10 @@ fn a_request_that_cannot_be_used_says_where_and_why() {
         (r#"{"messages": [], "params": []}"#, "params: expected an object"),
         (r#"{"messages": [], "budget": {"thrift": "yes"}}"#, "budget.thrift: expected true"),
         (r#"{"messages": [], "tools": [{}]}"#, "tools[0]: a tool needs a `name`"),
+        (
+            r#"{"messages": [], "userMemory": [1]}"#,
+            "userMemory: invalid type: sequence, expected an object",
+        ),
     ];
     for (source, expected) in cases {
         let error = Request::from_json(source).unwrap_err().to_string();
