@@ -78,28 +78,29 @@ def bound_thinking(bench: Bench) -> None:
 
 
 def budget(bench: Bench) -> None:
-    roomy = [*bench.to, "--context-window=1000000"]
+    roomy = {"contextWindow": 1_000_000}
     heading("A budget, as a multiple of the plain build", "Workload", "Plain µs", *BUDGETS)
     for name, times, tight in [
         ("chat", 20_000, 2000),
         ("agent", 1500, 32_000),
         ("group", 2000, 8000),
     ]:
-        warm = [bench.to, roomy, [*roomy, "--thrift"], [*bench.to, f"--context-window={tight}"]]
-        plain, *budgeted = (further_line(bench, name, flags, times=times + 1) for flags in warm)
-        plain_new, new = (further_line(bench, name, it, count=COUNTS[name]) for it in warm[:2])
-        ratios = [*(it / plain for it in budgeted), new / plain_new]
+        budgets = [None, roomy, roomy | {"thrift": True}, {"contextWindow": tight}]
+        same = workload(name, bench.seed).splitlines() * (times + 1)
+        plain, *warm = (further_line(bench, same, it) for it in budgets)
+        varied = workload(name, bench.seed, count=COUNTS[name]).splitlines()
+        plain_new, new = (further_line(bench, varied, it) for it in budgets[:2])
+        ratios = [*(it / plain for it in warm), new / plain_new]
         row(name, f"{plain * 1e6:.1f}", *(f"{ratio:.2f}" for ratio in ratios))
 
 
-def further_line(
-    bench: Bench, name: str, flags: list[str], count: int = 1, times: int = 1
-) -> float:
+def further_line(bench: Bench, lines: list[bytes], budget: object) -> float:
     """Seconds for each line but the first, which pays for loading the tokenizer."""
-    bench.load(name)
-    first = bench.seconds(*flags)
-    bench.load(name, count=count, times=times)
-    return (bench.seconds(*flags) - first) / (count * times - 1)
+    start, seconds = b'{"budget":%s,' % json.dumps(budget).encode(), []
+    for some in (lines[:1], lines):
+        bench.file.write_bytes(b"\n".join(start + line[1:] for line in some))
+        seconds.append(bench.seconds(*bench.to))
+    return (seconds[1] - seconds[0]) / (len(lines) - 1)
 
 
 def startup(bench: Bench) -> None:
