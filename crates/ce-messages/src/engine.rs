@@ -74,8 +74,8 @@ impl Engine {
 
     /// Builds the request body for `target`, and the ticket that reads its reply.
     pub fn render(&self, request: &Request, target: Target) -> Result<Rendered, Error> {
-        let (mut built, mut body) = (self.build_for(request, target)?, Vec::new());
-        let ticket = built.render(request, target, &mut Writer::new(&mut body))?;
+        let (context, mut body) = (Context::new(&request.messages), Vec::new());
+        let (built, ticket) = self.write(context, request, target, &mut Writer::new(&mut body))?;
         Ok(Rendered { body, ticket, metadata: built.metadata, stats: built.stats })
     }
 
@@ -87,9 +87,25 @@ impl Engine {
         target: Target,
         out: &mut Vec<u8>,
     ) -> Result<Built, Error> {
-        let mut built = self.build_for(request, target)?;
-        built.ticket = Some(built.render(request, target, &mut Writer::new(out))?);
-        Ok(built)
+        let context = Context::new(&request.messages);
+        let (built, ticket) = self.write(context, request, target, &mut Writer::new(out))?;
+        Ok(Built { ticket: Some(ticket), ..built })
+    }
+
+    /// Builds and writes the target's body, and takes in what the target repaired.
+    fn write(
+        &self,
+        context: Context<'_>,
+        request: &Request,
+        target: Target,
+        writer: &mut Writer<'_>,
+    ) -> Result<(Built, Ticket), Error> {
+        let settings = request.settings();
+        let mut built = self.build_in(context, request, Some(target), &settings)?;
+        let (repairs, ticket) =
+            target.write_with_ticket(&built.asked(request, &settings)?, writer)?;
+        built.metadata.repairs.extend(repairs);
+        Ok((built, ticket))
     }
 
     /// The fastest way to JSON, for a request that is used once: writes `target`'s body, or with no
@@ -105,11 +121,12 @@ impl Engine {
         writer: &mut Writer<'_>,
     ) -> Result<Built, Error> {
         let context = Context::from_messages(std::mem::take(&mut request.messages));
-        let mut built = self.build_in(context, request, target, &request.settings())?;
-        match target {
-            Some(target) => built.ticket = Some(built.render(request, target, writer)?),
-            None => _ = writer.value(&built),
+        if let Some(target) = target {
+            let (built, ticket) = self.write(context, request, target, writer)?;
+            return Ok(Built { ticket: Some(ticket), ..built });
         }
+        let built = self.build_in(context, request, None, &request.settings())?;
+        writer.value(&built);
         Ok(built)
     }
 
@@ -118,7 +135,9 @@ impl Engine {
     /// It builds the prompt again, so `request` must be as it was, with `now` set if the date could
     /// have changed in between.
     pub fn ticket(&self, request: &Request, target: Target) -> Result<Ticket, Error> {
-        self.build_for(request, target)?.with_asked(request, |asked| target.ticket(asked))
+        let (context, settings) = (Context::new(&request.messages), request.settings());
+        let built = self.build_in(context, request, Some(target), &settings)?;
+        Ok(target.ticket(&built.asked(request, &settings)?)?)
     }
 
     /// Reads `target`'s reply, whole or streamed, with a [`ticket`](Self::ticket) made from `request`.

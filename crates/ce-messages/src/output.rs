@@ -2,7 +2,7 @@
 
 use ce_core::json::{WriteJson, Writer};
 use ce_core::{Metadata, Prompt, Run, Stats};
-use ce_wire::{Asked, Loss, RenderError, Target, Ticket};
+use ce_wire::{Asked, Loss, Settings, Ticket};
 
 use crate::{Error, Request};
 
@@ -44,32 +44,19 @@ impl Built {
         Ok(self)
     }
 
-    /// Writes the target's body, and takes in what the target repaired.
-    pub(crate) fn render(
-        &mut self,
-        request: &Request,
-        target: Target,
-        writer: &mut Writer<'_>,
-    ) -> Result<Ticket, Error> {
-        let write = |asked: &Asked<'_>| target.write_with_ticket(asked, writer);
-        let (repairs, ticket) = self.with_asked(request, write)?;
-        self.metadata.repairs.extend(repairs);
-        Ok(ticket)
-    }
-
     /// A step that aborts skips those that make a prompt safe to send.
     pub(crate) fn check_finished(&self) -> Result<(), Error> {
         self.abort_reason.clone().map_or(Ok(()), |reason| Err(Error::Aborted(reason)))
     }
 
-    pub(crate) fn with_asked<T>(
-        &self,
-        request: &Request,
-        then: impl FnOnce(&Asked<'_>) -> Result<T, RenderError>,
-    ) -> Result<T, Error> {
+    /// What a target is given. `settings` are the request's.
+    pub(crate) fn asked<'a>(
+        &'a self,
+        request: &'a Request,
+        settings: &'a Settings,
+    ) -> Result<Asked<'a>, Error> {
         self.check_finished()?;
-        let (settings, manifests) = (&request.settings(), &request.tools_config.manifests);
-        Ok(then(&Asked { prompt: &self.prompt, settings, manifests })?)
+        Ok(Asked { prompt: &self.prompt, settings, manifests: &request.tools_config.manifests })
     }
 }
 

@@ -37,6 +37,11 @@ pub fn whole<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     })
 }
 
+/// The same for a count, where `null` is zero.
+pub fn whole_or_zero<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    whole(deserializer).map(Option::unwrap_or_default)
+}
+
 /// For `#[serde(deserialize_with)]`: reads a string, or the digits of a number. Many
 /// databases number their rows, so ids are read this way.
 #[inline(never)]

@@ -16,7 +16,7 @@ mod write;
 pub(crate) use capture::{Captured, capture, is_shared, share, unexpected};
 pub(crate) use document::Span;
 pub(crate) use escape::is_plain_name;
-pub use lenient::{Key, or_default, scalar, whole};
+pub use lenient::{Key, or_default, scalar, whole, whole_or_zero};
 pub use raw::Json;
 pub(crate) use read::unescape;
 pub use read::{MAX_BYTES, MAX_DEPTH, ReadError, decode, from_slice, from_str};

@@ -6,7 +6,7 @@ use super::{Content, StoredReplay, ToolError, ToolState};
 use crate::json::{or_default, scalar};
 use crate::{Json, Text};
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

@@ -7,6 +7,7 @@ use serde::de::{Error, IgnoredAny, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::content::ByRole;
+use super::metadata::is_default;
 use super::{
     Content, File, MediaUpload, Message, MessageMetadata, Place, Plugin, Reasoning, Role,
     StoredUsage, ToolCall, ToolError, ToolState,
@@ -334,8 +335,4 @@ fn store<T, B: Default>(value: Option<T>, boxed: &mut Option<Box<B>>, put: impl 
 
 fn non_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
     (!list.is_empty()).then_some(list)
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

@@ -21,7 +21,7 @@ mod summary;
 mod thrift;
 mod walk;
 
-use ce_core::json::{or_default, whole};
+use ce_core::json::{or_default, whole, whole_or_zero};
 use ce_core::{Context, CountTokens, TargetCosts, Text};
 use serde::{Deserialize, Serialize};
 
@@ -58,10 +58,6 @@ pub struct Budget {
     /// Whether the model is offered `recall`, which gives back what was cut. Default false,
     /// and in a conversation true.
     pub recall: Option<bool>,
-}
-
-fn whole_or_zero<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
-    whole(deserializer).map(Option::unwrap_or_default)
 }
 
 impl Budget {

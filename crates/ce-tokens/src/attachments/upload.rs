@@ -1,6 +1,6 @@
 //! An upload that has not been sent, and what kind of file it is.
 
-use ce_core::json::{or_default, scalar, whole};
+use ce_core::json::{or_default, scalar, whole_or_zero};
 use ce_core::{Attachments, File, MediaUpload, Text};
 use serde::Deserialize;
 
@@ -49,10 +49,6 @@ pub struct UploadedFile {
     /// Its size in bytes.
     #[serde(deserialize_with = "whole_or_zero")]
     pub size: usize,
-}
-
-fn whole_or_zero<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
-    whole(deserializer).map(Option::unwrap_or_default)
 }
 
 impl Upload {

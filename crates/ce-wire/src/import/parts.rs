@@ -98,8 +98,12 @@ pub(super) fn read(content: &Json, shape: Shape, is_home: bool) -> Vec<Part> {
 
 /// A block that has a type of ours, or of any shape's.
 pub(super) fn typed(block: &Object, json: &Json) -> Option<Vec<Part>> {
-    let by_any = || Shape::BY_SIGNS.into_iter().find_map(|shape| by(shape, block));
-    block.has("type").then(|| own(json).map(|part| vec![part]).or_else(by_any))?
+    block.has("type").then(|| own(json).map(|part| vec![part]).or_else(|| foreign(block)))?
+}
+
+/// A block that has a type of any shape's.
+pub(super) fn foreign(block: &Object) -> Option<Vec<Part>> {
+    block.has("type").then(|| Shape::BY_SIGNS.into_iter().find_map(|shape| by(shape, block)))?
 }
 
 /// A block that has a type of ours.

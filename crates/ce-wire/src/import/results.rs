@@ -141,7 +141,7 @@ impl Outcome {
             } else if outcome.add_block(&block, &mut parts).is_none() {
                 // One of our own types is left unread only if reading it would lose a key.
                 let is_row = parts::own(json).is_some();
-                let typed = if is_row { None } else { parts::typed(&block, json) };
+                let typed = if is_row { None } else { parts::foreign(&block) };
                 parts.extend(typed.unwrap_or_else(|| {
                     rows.push(json);
                     vec![Nearest::text(text_of(json))]
